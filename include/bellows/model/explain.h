@@ -1,0 +1,118 @@
+// Decisions as text, such as
+//
+//   grow 4 -> 8: backlog of 40 for 60s (wanted 14, held by ramp)
+//
+// The text is for people and may change between releases; programs read the fields. It is always
+// one line, and does not depend on the locale. Threads: pure functions.
+
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include "bellows/model/cause.h"
+#include "bellows/model/decision.h"
+#include "bellows/model/reason.h"
+
+namespace bellows {
+namespace internal {
+
+// Escapes control characters, so that a user's text cannot forge a log line or steer a terminal.
+inline std::string Printable(std::string_view text) {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  const auto byte_at = [&](std::size_t i) -> unsigned {
+    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
+  };
+  const auto starts_c1_control = [&](std::size_t i) {
+    return byte_at(i) == 0xC2 && (byte_at(i + 1) & 0xE0U) == 0x80;
+  };
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const unsigned byte = byte_at(i);
+    if (byte < 0x20 || byte == 0x7F || starts_c1_control(i) || starts_c1_control(i - 1)) {
+      out += {'\\', 'x', kHex[byte >> 4U], kHex[byte & 0xFU]};
+    } else {
+      out += text[i];
+    }
+  }
+  return out;
+}
+
+// Three significant digits, but never fewer than the whole part has.
+inline std::string NumberText(double value) {
+  std::array<char, 32> text{};
+  const bool whole = std::abs(value) >= 100 && std::abs(value) < 1e15;
+  const auto format = whole ? std::chars_format::fixed : std::chars_format::general;
+  char* const first = text.data();
+  return {first, std::to_chars(first, first + text.size(), value, format, whole ? 0 : 3).ptr};
+}
+
+inline std::string FactText(Fact fact) {
+  if (fact.unit == Fact::Unit::kNumber) return NumberText(fact.value);
+  if (fact.unit == Fact::Unit::kShare) return NumberText(fact.value * 100) + "%";
+  const double seconds = std::abs(fact.value);
+  if (seconds >= 7200) return NumberText(fact.value / 3600) + "h";
+  if (seconds >= 120) return NumberText(fact.value / 60) + "min";
+  if (seconds > 0 && seconds < 1) return NumberText(fact.value * 1000) + "ms";
+  return NumberText(fact.value) + "s";
+}
+
+inline std::string Words(std::string_view name) {
+  std::string words(name);
+  std::replace(words.begin(), words.end(), '_', ' ');
+  return words;
+}
+
+}  // namespace internal
+
+inline std::string Explain(const Cause& cause) {
+  constexpr std::string_view kSubject = "{subject}";
+  std::string_view text = cause.text.view();
+  if (text.empty()) return internal::Words(Name(cause.reason));
+  std::string out;
+  std::size_t next_fact = 0;
+  while (!text.empty()) {
+    if (text.starts_with("{}") && next_fact < cause.facts.size()) {
+      out += internal::FactText(cause.facts[next_fact++]);
+      text.remove_prefix(2);
+    } else if (text.starts_with(kSubject)) {
+      out += cause.subject.view();
+      text.remove_prefix(kSubject.size());
+    } else {
+      out += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return internal::Printable(out);
+}
+
+inline std::string Explain(const Decision& decision) {
+  std::string out = decision.dry_run ? "dry run: " : "";
+  if (decision.holds()) {
+    out += "hold ";
+  } else {
+    out += decision.grows() ? "grow " : "shrink ";
+    out += std::to_string(decision.current_instances) + " -> ";
+  }
+  out += std::to_string(decision.target_instances) + ": " + Explain(decision.cause);
+  if (decision.held_by == Guard::kNone) return out;
+  out += " (";
+  if (decision.wanted_instances != decision.target_instances) {
+    out += "wanted " + std::to_string(decision.wanted_instances) + ", ";
+  }
+  return out + "held by " + internal::Words(Name(decision.held_by)) + ")";
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Decision& decision) {
+  return out << Explain(decision);
+}
+inline std::ostream& operator<<(std::ostream& out, Reason reason) { return out << Name(reason); }
+inline std::ostream& operator<<(std::ostream& out, Guard guard) { return out << Name(guard); }
+
+}  // namespace bellows

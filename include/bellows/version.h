@@ -1,0 +1,5 @@
+// The library's version. The build reads it from here.
+
+#pragma once
+
+#define BELLOWS_VERSION "0.1.0"

@@ -1,0 +1,29 @@
+add_library(bellows_core INTERFACE)
+add_library(bellows::core ALIAS bellows_core)
+set_target_properties(bellows_core PROPERTIES EXPORT_NAME core BELLOWS_NEEDS "")
+target_compile_features(bellows_core INTERFACE cxx_std_20)
+target_include_directories(bellows_core INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# A host that builds these itself has already declared their targets.
+if(NOT TARGET absl::statusor)
+  find_package(absl REQUIRED)
+endif()
+if(NOT TARGET fmt::fmt)
+  find_package(fmt REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+
+bellows_sources(sources strategy strategy/* dataflow control config)
+bellows_add_library(bellows
+  SOURCES ${sources}
+  PUBLIC bellows::core absl::status absl::statusor
+  PRIVATE absl::strings absl::time fmt::fmt Threads::Threads
+  NEEDS absl fmt Threads)
+
+foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/kubernetes cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,45 @@
+#include "bellows/strategy/context.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bellows {
+namespace {
+
+Cause MissingCause(std::string_view name) {
+  return {.reason = Reason::kMissingData, .text = "{subject} is missing", .subject = name};
+}
+
+Cause StaleCause(std::string_view name, Duration age) {
+  return {.reason = Reason::kStaleData,
+          .text = "{subject} is stale, {} old",
+          .facts = {age},
+          .subject = name};
+}
+
+}  // namespace
+
+Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
+  if (!snapshot.load) return {.problem = MissingCause("load")};
+  Load load = *snapshot.load;
+  if (load.age > context.max_signal_age) return {.problem = StaleCause("load", load.age)};
+  load.busy_slots = internal::Excess(load.busy_slots, context.draining_busy_slots);
+  return {.value = load};
+}
+
+Reading<double> ReadSignal(std::span<const Signal> signals, std::string_view name,
+                           const Context& context) {
+  const auto signal = std::find_if(signals.begin(), signals.end(),
+                                   [&](const Signal& each) { return each.name == name; });
+  if (signal == signals.end()) return {.problem = MissingCause(name)};
+  if (signal->age > context.max_signal_age) return {.problem = StaleCause(name, signal->age)};
+  if (!std::isfinite(signal->value)) {
+    return {.problem = {.reason = Reason::kBadSample,
+                        .text = "{subject} has the bad sample {}",
+                        .facts = {signal->value},
+                        .subject = name}};
+  }
+  return {.value = signal->value};
+}
+
+}  // namespace bellows
