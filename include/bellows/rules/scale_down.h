@@ -1,0 +1,89 @@
+// Picks idle instances to remove.
+//
+// A victim is managed, has been idle for idle_timeout, and leaves at least min_slots behind.
+// The longest idle goes first; on a tie the larger, then the lower id. After a pick, nothing is
+// picked for the cooldown. Ask only when DecideScaleUp() reports no demand.
+// Threads: pure functions.
+
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "bellows/model/count.h"
+#include "bellows/model/snapshot.h"
+#include "bellows/model/time.h"
+
+namespace bellows {
+
+struct ScaleDownOptions {
+  // Booting and draining slots do not count towards it.
+  std::int64_t min_slots = 0;
+  // Longer rides out more dips, but pays for idle instances meanwhile.
+  Duration idle_timeout = std::chrono::minutes(5);
+  Duration cooldown = std::chrono::minutes(1);
+  // The most victims of one pick. Unset: all that are idle.
+  std::optional<int> max_shrink_instances = 1;
+};
+
+struct ScaleDownState {
+  std::optional<Time> last_step{};
+
+  bool operator==(const ScaleDownState&) const = default;
+};
+
+struct ScaleDownInput {
+  std::span<const Instance> instances{};
+  // One for each instance, from IdleTracker.
+  std::span<const InstanceStatus> statuses{};
+};
+
+// Replaces `victims` with indices into the instances, and returns the next state.
+inline ScaleDownState ChooseVictims(const ScaleDownOptions& options, const ScaleDownState& state,
+                                    const ScaleDownInput& input, Time now,
+                                    std::vector<std::size_t>& victims) {
+  victims.clear();
+  if (state.last_step && Elapsed(*state.last_step, now) < options.cooldown) return state;
+
+  const auto slots_of = [&](std::size_t i) { return std::max(input.statuses[i].slots, 0); };
+  std::int64_t slots = 0;
+  for (std::size_t i = 0; i < std::min(input.instances.size(), input.statuses.size()); ++i) {
+    const InstanceStatus& status = input.statuses[i];
+    if (!TakesWork(status.state) && status.state != InstanceState::kUnready) continue;
+    slots += slots_of(i);
+    if (status.idle_for >= options.idle_timeout && input.instances[i].managed) victims.push_back(i);
+  }
+  std::int64_t spare_slots = slots - internal::NonNegative(options.min_slots);
+  std::erase_if(victims, [&](std::size_t i) { return slots_of(i) > spare_slots; });
+
+  const auto goes_first = [&](std::size_t a, std::size_t b) {
+    const Duration idle_a = *input.statuses[a].idle_for;
+    const Duration idle_b = *input.statuses[b].idle_for;
+    if (idle_a != idle_b) return idle_a > idle_b;
+    if (slots_of(a) != slots_of(b)) return slots_of(a) > slots_of(b);
+    return input.instances[a].id < input.instances[b].id;
+  };
+  const auto limit = static_cast<std::size_t>(
+      std::max(options.max_shrink_instances.value_or(internal::kMaxCount), 0));
+  if (limit == 1 && !victims.empty()) {
+    victims.front() = *std::min_element(victims.begin(), victims.end(), goes_first);
+  } else {
+    std::sort(victims.begin(), victims.end(), goes_first);
+  }
+
+  std::size_t picked = 0;
+  for (std::size_t next = 0; next < victims.size() && picked < limit; ++next) {
+    if (slots_of(victims[next]) > spare_slots) continue;
+    spare_slots -= slots_of(victims[next]);
+    victims[picked++] = victims[next];
+  }
+  victims.resize(picked);
+  return picked > 0 ? ScaleDownState{.last_step = now} : state;
+}
+
+}  // namespace bellows
