@@ -63,6 +63,9 @@ struct Event {
 std::string_view Name(Action::Kind kind);
 std::string_view Name(Event::Kind kind);
 
+// One line for people, such as "instance w3 is ready after 12s".
+std::string Explain(const Event& event);
+
 // The pool as the round found it, before its actions.
 struct PoolStatus {
   int ready_instances = 0;

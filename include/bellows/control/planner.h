@@ -43,13 +43,13 @@ class Planner {
   void Confirm(const Action& action, const absl::Status& outcome);
 
   // Optional. Given a snapshot taken after this round's drains were confirmed, replaces the
-  // plan's actions and events with the releases that need not wait for the next round.
+  // plan's actions with the releases that need not wait for the next round.
   absl::Status ReleaseDrained(const Snapshot& snapshot, Plan& plan);
 
-  // Before shutting down: replaces the plan's actions and events with those that undo its drains.
+  // Before shutting down: replaces the plan's actions with those that undo its drains.
   void TakeBackDrains(Plan& plan);
 
-  // Appends the events that Confirm() has caused, rather than leave them for the next plan.
+  // Appends the events since Next(), rather than leave them for the next plan.
   void CollectEvents(std::vector<Event>& events);
 
   // Applies from the next round, keeping boots, drains and timers. A null strategy keeps the one

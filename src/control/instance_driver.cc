@@ -1,0 +1,211 @@
+#include <algorithm>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "control/driver.h"
+#include "control/instance_table.h"
+#include "control/launch_ids.h"
+
+namespace bellows::internal {
+namespace {
+
+class InstanceDriver final : public Driver {
+ public:
+  explicit InstanceDriver(const PoolOptions& options) : launch_ids_(options.launch_id_seed) {}
+
+  absl::Status Admit(const Snapshot& snapshot) override { return table_.Admit(snapshot); }
+
+  Census Observe(const Snapshot& snapshot, Round& round) override {
+    return table_.Observe(snapshot, round);
+  }
+
+  void Act(const Snapshot& snapshot, std::span<const std::size_t> victims, Round& round,
+           Plan& plan) override {
+    if (round.frozen()) return TakeBack(round, plan, /*only_in_force=*/true);
+    const int change = plan.decision.target_instances - plan.decision.current_instances;
+    // Before the releases, so that demand can save an instance that has just finished draining.
+    const int returning = change > 0 ? Reclaim(snapshot, change, round, plan) : 0;
+    ReleaseDrained(snapshot, round, plan);
+    if (change > returning) Launch(change - returning, round, plan);
+    if (change < 0) Shrink(snapshot, victims, round, plan);
+  }
+
+  void Confirm(const Action& action, const absl::Status& outcome, Round& round) override {
+    if (InstanceTable::Entry* const entry = table_.Find(action.id)) {
+      entry->record.life.Confirm({action.id, nullptr, round}, action, outcome);
+    }
+  }
+
+  void ReleaseDrained(const Snapshot& snapshot, Round& round, Plan& plan) override {
+    if (round.frozen() || table_.leaving_instances() == 0) return;
+    const Instance* instance = snapshot.instances.data();
+    for (InstanceTable::Entry& entry : table_.listed()) {
+      entry.record.life.Leave({entry.id, instance++, round}, plan.actions);
+    }
+    for (InstanceTable::Entry& launch : table_.unlisted()) {
+      launch.record.life.Leave({launch.id, nullptr, round}, plan.actions);
+    }
+  }
+
+  void TakeBackDrains(Round& round, Plan& plan) override {
+    TakeBack(round, plan, /*only_in_force=*/false);
+  }
+
+  void Persist(Archive& archive) override { archive(launch_ids_, table_); }
+
+ private:
+  // An instance or launch that could be picked. The lowest rank goes first.
+  struct Candidate {
+    enum class Group : std::uint8_t { kBooting, kPreferred, kUnready, kOther };
+
+    auto rank() const { return std::tie(group, order, age, entry->id); }
+
+    InstanceTable::Entry* entry = nullptr;
+    int slots = 0;
+    int busy_slots = 0;
+    Group group = Group::kOther;
+    std::int64_t order = 0;
+    Duration age{};
+  };
+
+  void SortCandidates() {
+    std::sort(candidates_.begin(), candidates_.end(),
+              [](const Candidate& a, const Candidate& b) { return a.rank() < b.rank(); });
+  }
+
+  // Undoes the drains that are ours to undo.
+  void TakeBack(Round& round, Plan& plan, bool only_in_force) {
+    if (round.standby || (only_in_force && table_.leaving_instances() == 0)) return;
+    for (InstanceTable::Entry& entry : table_.listed()) {
+      Lifecycle& life = entry.record.life;
+      const bool ours = round.options.dry_run ? life.own_drain() : life.returnable();
+      if (ours && (life.bar_in_force() || !only_in_force)) {
+        life.TakeBack({entry.id, nullptr, round}, plan.actions);
+      }
+    }
+  }
+
+  // Meets up to `wanted` of the growth from draining instances, the busiest first since they would
+  // stay longest anyway. Returns how many need no launch.
+  int Reclaim(const Snapshot& snapshot, int wanted, Round& round, Plan& plan) {
+    if (table_.census().returnable_instances == 0) return 0;
+    candidates_.clear();
+    for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
+      InstanceTable::Entry& entry = table_.listed()[i];
+      if (!entry.record.life.returnable() || !entry.record.life.bar_in_force()) continue;
+      candidates_.push_back({.entry = &entry, .order = -snapshot.instances[i].busy_slots});
+    }
+    SortCandidates();
+    candidates_.resize(std::min(candidates_.size(), static_cast<std::size_t>(wanted)));
+    for (const Candidate& candidate : candidates_) {
+      candidate.entry->record.life.TakeBack({candidate.entry->id, nullptr, round}, plan.actions);
+    }
+    // A drain that is not in force yet is taken back as soon as it is.
+    return std::min(wanted, table_.census().returnable_instances);
+  }
+
+  void Launch(int wanted, Round& round, Plan& plan) {
+    const PoolOptions& options = round.options;
+    const Census& census = table_.census();
+    std::int64_t room = Excess(options.max_instances,
+                               AddCounts(census.current_instances, table_.leaving_instances()));
+    if (options.max_slots) {
+      const std::int64_t used_slots = census.capacity_slots + table_.leaving_slots();
+      room = std::min(room, Excess(*options.max_slots, used_slots) / options.slots_per_instance);
+    }
+    const int launches = std::min(wanted, ToCount(room));
+    HoldAt(plan.decision, plan.decision.target_instances - (wanted - launches), Guard::kMax);
+    for (int i = 0; i < launches; ++i) {
+      InstanceTable::Entry& launch = table_.AddLaunch(launch_ids_.Next());
+      launch.record.life.Launch({launch.id, nullptr, round}, plan.actions);
+    }
+  }
+
+  // Booting instances, newest first; the strategy's choice; unready ones; then the least busy and,
+  // among those, the longest idle.
+  void RankVictims(const Snapshot& snapshot, std::span<const std::size_t> preferred,
+                   const Round& round) {
+    const auto booting = [&](InstanceTable::Entry& entry, int slots) -> Candidate {
+      return {.entry = &entry,
+              .slots = slots,
+              .group = Candidate::Group::kBooting,
+              .age = Elapsed(entry.record.life.since(), round.now)};
+    };
+    candidates_.clear();
+    for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
+      InstanceTable::Entry& entry = table_.listed()[i];
+      const InstanceStatus& status = table_.census().statuses[i];
+      const bool unready = status.state == InstanceState::kUnready;
+      candidates_.push_back(
+          entry.record.life.booting()
+              ? booting(entry, status.slots)
+              : Candidate{.entry = &entry,
+                          .slots = status.slots,
+                          .busy_slots = snapshot.instances[i].busy_slots,
+                          .group = unready ? Candidate::Group::kUnready : Candidate::Group::kOther,
+                          .order = snapshot.instances[i].busy_slots,
+                          .age = -status.idle_for.value_or(Duration::zero())});
+    }
+    std::int64_t order = 0;
+    for (const std::size_t i : preferred) {
+      if (i >= candidates_.size() || candidates_[i].group <= Candidate::Group::kPreferred) continue;
+      candidates_[i].group = Candidate::Group::kPreferred;
+      candidates_[i].order = order++;
+    }
+    for (InstanceTable::Entry& launch : table_.unlisted()) {
+      candidates_.push_back(booting(launch, round.options.slots_per_instance));
+    }
+    std::erase_if(candidates_, [](const Candidate& candidate) {
+      const InstanceTable::Record& record = candidate.entry->record;
+      return !record.managed || !(record.life.booting() || record.life.working());
+    });
+    SortCandidates();
+  }
+
+  int BusyDrains(const Snapshot& snapshot) {
+    int drains = 0;
+    for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
+      if (table_.listed()[i].record.life.draining() && snapshot.instances[i].busy_slots > 0) {
+        ++drains;
+      }
+    }
+    return drains;
+  }
+
+  void Shrink(const Snapshot& snapshot, std::span<const std::size_t> preferred, Round& round,
+              Plan& plan) {
+    RankVictims(snapshot, preferred, round);
+    int drain_room =
+        round.options.max_draining_instances.value_or(kMaxCount) - BusyDrains(snapshot);
+    std::int64_t spare_slots = table_.census().capacity_slots - round.options.min_slots;
+    int size = plan.decision.current_instances;
+    Guard obstacle = Guard::kNoVictim;
+    for (const Candidate& victim : candidates_) {
+      if (size == plan.decision.target_instances) break;
+      if (victim.slots > spare_slots) {
+        obstacle = Guard::kMin;
+      } else if (victim.busy_slots > 0 && drain_room <= 0) {
+        obstacle = Guard::kDrainLimit;
+      } else {
+        victim.entry->record.life.Drain({victim.entry->id, nullptr, round}, plan.actions);
+        spare_slots -= victim.slots;
+        if (victim.busy_slots > 0) --drain_room;
+        --size;
+      }
+    }
+    HoldAt(plan.decision, size, obstacle);
+  }
+
+  InstanceTable table_;
+  LaunchIds launch_ids_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> MakeInstanceDriver(const PoolOptions& options) {
+  return std::make_unique<InstanceDriver>(options);
+}
+
+}  // namespace bellows::internal
