@@ -1,0 +1,22 @@
+// Completes and checks a Connection, and reads tokens. No message here ever holds a token.
+
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "bellows/adapters/kubernetes/connection.h"
+
+namespace bellows::internal {
+
+struct ApiEndpoint {
+  // With what a pod supplies filled in, and with the token last read from token_file.
+  kubernetes::Connection connection;
+  bool loopback = false;
+};
+
+absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection);
+
+absl::StatusOr<std::string> ReadTokenFile(const std::string& path);
+
+}  // namespace bellows::internal

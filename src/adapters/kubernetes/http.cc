@@ -1,0 +1,123 @@
+#include "adapters/kubernetes/http.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "bellows/model/explain.h"
+#include "bellows/version.h"
+
+namespace bellows::internal {
+namespace {
+
+struct HttpDownload {
+  std::string body;
+  std::size_t bytes = 0;
+};
+
+// Taking fewer bytes than were offered ends the transfer.
+std::size_t CountHttpBytes(char* /*data*/, std::size_t /*one*/, std::size_t size, void* download) {
+  std::size_t& bytes = static_cast<HttpDownload*>(download)->bytes;
+  bytes += size;
+  return bytes <= kMaxHttpReplyBytes ? size : 0;
+}
+
+std::size_t KeepHttpBytes(char* data, std::size_t one, std::size_t size, void* download) noexcept {
+  if (CountHttpBytes(data, one, size, download) == 0) return 0;
+  static_cast<HttpDownload*>(download)->body.append(data, size);
+  return size;
+}
+
+absl::Status HttpFailure(CURLcode code, const char* detail, const HttpDownload& download) {
+  if (download.bytes > kMaxHttpReplyBytes) {
+    return absl::ResourceExhaustedError(
+        fmt::format("the reply is larger than {} MiB", kMaxHttpReplyBytes >> 20));
+  }
+  const std::string text = Printable(*detail != '\0' ? detail : curl_easy_strerror(code));
+  switch (code) {
+    case CURLE_OPERATION_TIMEDOUT:
+      return absl::DeadlineExceededError(text);
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      return absl::FailedPreconditionError("cannot verify the server's certificate: " + text);
+    default:
+      return absl::UnavailableError(text);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<HttpSession> HttpSession::Create(const std::string& ca_file, bool direct) {
+  // Never undone, because the host may use libcurl too.
+  static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+  Handle handle(initialized == CURLE_OK ? curl_easy_init() : nullptr, &curl_easy_cleanup);
+  if (!handle) return absl::InternalError("kubernetes: libcurl did not start");
+
+  CURL* curl = handle.get();
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "bellows/" BELLOWS_VERSION);
+  // HTTP/2 would keep using a dead connection after a request on it has timed out.
+  curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  curl_easy_setopt(curl, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &CountHttpBytes);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &KeepHttpBytes);
+  if (direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  if (!ca_file.empty()) {
+    if (curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file.c_str()) != CURLE_OK) {
+      return absl::FailedPreconditionError("kubernetes: this libcurl cannot use a CA file");
+    }
+    // The file replaces the system's certificates; it does not add to them.
+    curl_easy_setopt(curl, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+#if LIBCURL_VERSION_NUM >= 0x075700
+    // So that a new connection sees a rotated CA.
+    curl_easy_setopt(curl, CURLOPT_CA_CACHE_TIMEOUT, 0L);
+#endif
+  }
+  return HttpSession(std::move(handle));
+}
+
+absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::string& url,
+                                            std::span<const std::string> headers,
+                                            const std::string& body, Time deadline) {
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list(nullptr, &curl_slist_free_all);
+  for (const std::string& header : headers) {
+    curl_slist* head = curl_slist_append(list.get(), header.c_str());
+    if (head == nullptr) return absl::ResourceExhaustedError("out of memory");
+    if (!list) list.reset(head);
+  }
+  // To libcurl a timeout of zero means none.
+  const auto left = std::chrono::floor<std::chrono::milliseconds>(
+      Elapsed(Time(std::chrono::steady_clock::now()), deadline));
+  if (left.count() == 0) return absl::DeadlineExceededError("no time was left to send it");
+
+  CURL* curl = curl_.get();
+  HttpDownload download;
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  if (body.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+  } else {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
+  }
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &download);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  const CURLcode code = curl_easy_perform(curl);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
+  if (code != CURLE_OK) return HttpFailure(code, detail.data(), download);
+
+  HttpReply reply{.body = std::move(download.body)};
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.code);
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+  reply.retry_after = std::chrono::seconds(retry_after);
+  return reply;
+}
+
+}  // namespace bellows::internal
