@@ -1,0 +1,44 @@
+// Numbers in a table's cells, read exactly: a double would not round the same way everywhere.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "bellows/sim/job.h"
+#include "bellows/sim/trace.h"
+
+namespace bellows::internal {
+
+// digits * 10^exponent, to 18 significant digits.
+struct CellNumber {
+  std::int64_t digits = 0;
+  int exponent = 0;
+  // The decimal mark that its spelling implies, if any.
+  std::optional<sim::DecimalMark> mark{};
+  // As in "1,234", which was read as a fraction but may mean thousands.
+  bool mark_is_doubtful = false;
+  // As in "250ms".
+  std::optional<sim::TimeUnit> unit{};
+};
+
+// "12", "-0.5", "12,5", "1e3", "1 234,5", "1,234,567", "250 ms".
+std::optional<CellNumber> ParseCellNumber(std::string_view text,
+                                          std::optional<sim::DecimalMark> mark = std::nullopt);
+
+// "ms", "sec", "minutes" and the like, in lower case.
+std::optional<sim::TimeUnit> TimeUnitNamed(std::string_view word);
+
+// Rounds to nearest, and halves away from zero. Unset if the result is beyond 10^18.
+std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten = 0);
+std::optional<sim::Millis> CellMillis(const CellNumber& number, sim::TimeUnit unit);
+
+// Unset unless it is a whole number without a unit.
+std::optional<std::int64_t> WholeCell(const CellNumber& number);
+
+// "3", "0.25" or "1/16", above zero. Neither term of the result is above kMaxRatioTerm.
+inline constexpr std::int64_t kMaxRatioTerm = 1'000'000;
+std::optional<sim::Ratio> ParseRatio(std::string_view text);
+
+}  // namespace bellows::internal

@@ -1,0 +1,91 @@
+// Splits a stream into rows and cells, whatever its line ends, in UTF-8 or UTF-16. It holds one
+// row at a time, and the first few lines, in which the caller looks for the header.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <fstream>
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace bellows::internal {
+
+// Tab comes first, so that a comma never splits a table of one column.
+inline constexpr std::string_view kCsvSeparators = "\t,;|";
+
+struct CsvLine {
+  std::int64_t number = 0;
+  std::string text{};
+};
+
+// Without quotes or outer space, and without the empty cells at the end of the row.
+using CsvCells = std::vector<std::string>;
+
+class CsvReader {
+ public:
+  static constexpr std::size_t kHeadLines = 100;
+
+  CsvReader(std::istream& in, std::string_view source);
+
+  // The first lines that are not blank.
+  std::span<const CsvLine> head() const { return head_; }
+
+  // Rows are read from this line of the head on.
+  void Start(std::size_t head_index, char separator);
+
+  // Skips blank rows, comments and code fences. False at the end, and if status() is an error.
+  bool Next(CsvCells& cells);
+
+  // Where the last row began.
+  std::int64_t line() const { return row_line_; }
+  const absl::Status& status() const { return status_; }
+
+  // "SOURCE, line N: text". Line 0 stands for the whole table.
+  std::string Message(std::int64_t line, std::string_view text) const;
+  absl::Status Error(std::int64_t line, std::string_view text,
+                     absl::StatusCode code = absl::StatusCode::kInvalidArgument) const;
+
+ private:
+  enum class Encoding : std::uint8_t { kUnknown, kBytes, kUtf16Little, kUtf16Big };
+
+  bool Fill();
+  void DetectEncoding();
+  void DecodeUtf16();
+  bool ReadLine(CsvLine& line);
+  bool NextLine();
+
+  std::istream& in_;
+  std::string source_;
+  absl::Status status_;
+  Encoding encoding_ = Encoding::kUnknown;
+  std::string block_;
+  std::size_t offset_ = 0;
+  char32_t high_surrogate_ = 0;
+  bool after_carriage_return_ = false;
+  std::int64_t lines_read_ = 0;
+  std::vector<CsvLine> head_;
+  std::size_t next_head_ = 0;
+  char separator_ = ',';
+  CsvLine line_;
+  std::int64_t row_line_ = 0;
+};
+
+// The cells of one line; none if its quotes do not pair up.
+CsvCells SplitCsvLine(std::string_view line, char separator);
+
+// Lower-case words: "Start-Time (ms)" and "startTimeMs" both give start, time, ms.
+std::vector<std::string> ColumnWords(std::string_view name);
+
+// A user's text for a message: in quotes, printable, and cut if long.
+std::string QuotedCell(std::string_view text);
+
+absl::StatusOr<std::ifstream> OpenTable(const std::string& path);
+
+}  // namespace bellows::internal

@@ -1,0 +1,79 @@
+#include "bellows/sim/scenario.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace bellows::sim::scenario_test {
+
+using namespace std::chrono_literals;
+using ::testing::HasSubstr;
+
+const std::string kHeader =
+    "name,file,arrival_scale,service,slots,boot_s,interval_s,wait_s,late_percent,min,max,warmup_s,"
+    "rng_state\n";
+
+absl::StatusOr<std::vector<Scenario>> Read(const std::string& text) {
+  std::istringstream table(text);
+  return ReadScenarios(table, "s.csv");
+}
+
+std::string Refusal(const std::string& text) { return std::string(Read(text).status().message()); }
+
+TEST(Scenarios, ReadsEveryColumn) {
+  for (const std::string& form : std::vector<std::string>{
+           kHeader + "a,a.csv,1/16,product2:240,8,300,0.5,15,2.5,1,200,86400,7\n",
+           "\xEF\xBB\xBFPlans\r\n\r\nFile;Name;Note;Arrival scale;SERVICE;slots;boot_s;interval_s;"
+           "wait_s;late_percent;min;max;warmup_s;rng_state\r\n"
+           "a.csv;\"a\";x;0,0625;Product2: 240;8,0;300;0,5;15;2,5%;1;200;86400;7,0\r\n;;\r\n"}) {
+    const auto scenarios = Read(form);
+    ASSERT_TRUE(scenarios.ok()) << scenarios.status();
+    ASSERT_EQ(scenarios->size(), 1U);
+    const auto& [name, file, trace, options] = scenarios->front();
+    EXPECT_EQ(name, "a");
+    EXPECT_EQ(file, "a.csv");
+    EXPECT_EQ(trace.arrival_scale.numerator, 1);
+    EXPECT_EQ(trace.arrival_scale.denominator, 16);
+    EXPECT_EQ(trace.service.value().mean, 240s);
+    EXPECT_EQ(trace.service.value().factors, 2);
+    EXPECT_EQ(trace.seed, 7U);
+    EXPECT_EQ(options.pool.slots_per_instance, 8);
+    EXPECT_EQ(options.pool.interval, 500ms);
+    EXPECT_EQ(options.pool.min_instances, 1);
+    EXPECT_EQ(options.pool.max_instances, 200);
+    EXPECT_EQ(options.boot_time, 300s);
+    EXPECT_EQ(options.warm_up, 24h);
+    EXPECT_EQ(options.objective, (WaitObjective{.wait = 15s, .late_share = 0.025}));
+  }
+}
+
+TEST(Scenarios, ReadsAFactorAndTheLargestSeed) {
+  const auto scenarios = Read(kHeader + "a,a.csv,3,trace:1.5,1,0,1,0,0,0,1,0,18446744073709551615");
+  ASSERT_TRUE(scenarios.ok()) << scenarios.status();
+  const TraceOptions& trace = scenarios->front().trace;
+  EXPECT_FALSE(trace.service);
+  EXPECT_EQ(trace.duration_scale.numerator, 3);
+  EXPECT_EQ(trace.duration_scale.denominator, 2);
+  EXPECT_EQ(trace.seed, ~std::uint64_t{0});
+}
+
+TEST(Scenarios, NamesWhatIsWrong) {
+  const std::string row = "a,a.csv,1/1,trace:1,4,30,1,5,5,1,100,600,0\n";
+  EXPECT_THAT(Refusal("name,file,slots\n"), HasSubstr("arrival_scale, service, boot_s"));
+  EXPECT_THAT(Refusal(kHeader), HasSubstr("no rows"));
+  EXPECT_THAT(Refusal(kHeader + row + row), HasSubstr("line 3: an earlier scenario"));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,1/0,trace:1,4,30,1,5,5,1,100,600,0"),
+              HasSubstr("line 2: arrival_scale is \"1/0\""));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,gamma:1,4,30,1,5,5,1,100,600,0"),
+              HasSubstr("service is \"gamma:1\""));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,trace:1,4,30,1,5,5,9,3,600,0"),
+              HasSubstr("max is \"3\", but must be a whole number from 9"));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,trace:1,4,30,1,5,5,1,100,\"86,400\",0"),
+              HasSubstr("warmup_s is \"86,400\""));
+}
+
+}  // namespace bellows::sim::scenario_test
