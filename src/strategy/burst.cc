@@ -1,0 +1,211 @@
+#include "bellows/strategy/burst.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "bellows/rules/burst.h"
+#include "bellows/strategy/archive.h"
+#include "strategy/instance_signals.h"
+#include "strategy/option_check.h"
+
+namespace bellows {
+namespace {
+
+// Replays the time since the last round to the rule: one sample for each whole second, which is the
+// mean load over the second that it ends, and a decision at every even second.
+class BurstStrategy final : public Strategy {
+ public:
+  BurstStrategy(BurstOptions options, const BurstRuleOptions& rule)
+      : options_(std::move(options)), rule_(rule) {}
+
+  Proposal Propose(const Snapshot& snapshot, const Context& context) override {
+    const Time now = context.now.steady;
+    const int current = context.current_instances;
+    if (context.after_gap) sampled_at_.reset();
+    const Reading<Sample> sample = ReadSample(snapshot, context);
+    if (!sample.value) {
+      blind_ = true;
+      return Proposal::Unknown(sample.problem);
+    }
+
+    rule_.target = options_.target.value_or(options_.utilization * internal::MeanSlots(context));
+    if (!sampled_at_ || (blind_ && Elapsed(*sampled_at_, now) >= rule_.stable_window)) {
+      Start(sample.value->now, context);
+    } else {
+      Replay(MeanSinceLastRound(*sample.value, now), context);
+    }
+    last_ = *sample.value;
+    sampled_at_ = now;
+    blind_ = false;
+
+    Proposal proposal = Proposal::Size(step_.wanted_instances, CauseOfStep())
+                            .HoldAt(step_.instances, step_.held_by);
+    // Work that has only just arrived is in no window yet.
+    if (proposal.instances == 0 && last_.now > 0) {
+      proposal = Proposal::Size(
+          rule_.activation_instances,
+          {.reason = Reason::kActivated, .text = "load of {}", .facts = {last_.now}});
+    }
+    if (proposal.instances < current && Elapsed(started_at_, now) < rule_.stable_window) {
+      proposal.HoldAt(current, Guard::kWarmUp);
+    }
+    return proposal;
+  }
+
+  void Persist(Archive& archive) override {
+    archive.Begin("burst", 1);
+    archive(state_, started_at_, sampled_at_, blind_, open_second_load_);
+    archive(last_.now, last_.busy_time, last_.queued_time);
+    archive(step_.instances, step_.wanted_instances, step_.held_by, step_.slow_load,
+            step_.fast_load);
+    archive.Require(step_.instances >= 0 && step_.wanted_instances >= 0, "a size is negative");
+  }
+
+ private:
+  struct Sample {
+    double now = 0;
+    // The parts of `now`, and their running totals, if it is the pool's Load.
+    double busy = 0;
+    double queued = 0;
+    double draining_busy = 0;
+    std::optional<Seconds> busy_time{};
+    std::optional<Seconds> queued_time{};
+  };
+
+  Reading<Sample> ReadSample(const Snapshot& snapshot, const Context& context) const {
+    if (!options_.signal.empty()) {
+      const Reading<double> value = ReadSignal(snapshot.signals, options_.signal, context);
+      if (!value.value) return {.problem = value.problem};
+      return {.value = Sample{.now = std::max(*value.value, 0.0)}};
+    }
+    const Reading<Load> load = ReadLoad(snapshot, context);
+    if (!load.value) return {.problem = load.problem};
+    Sample sample = {.busy = static_cast<double>(load.value->busy_slots),
+                     .queued = static_cast<double>(internal::NonNegative(load.value->queued)),
+                     .draining_busy = static_cast<double>(context.draining_busy_slots)};
+    sample.now = sample.busy + sample.queued;
+    if (load.value->totals) {
+      sample.busy_time = load.value->totals->busy_time;
+      sample.queued_time = load.value->totals->queued_time;
+    }
+    return {.value = sample};
+  }
+
+  double MeanSinceLastRound(const Sample& sample, Time now) const {
+    const Seconds elapsed = Elapsed(sampled_at_.value_or(now), now);
+    // A total that stands still may be one that the host does not keep.
+    const auto mean = [&](std::optional<Seconds> total, std::optional<Seconds> before) {
+      const double rate = total && before && elapsed.count() > 0 ? (*total - *before) / elapsed : 0;
+      return rate > 0 && std::isfinite(rate) ? std::optional(rate) : std::nullopt;
+    };
+    const std::optional<double> busy = mean(sample.busy_time, last_.busy_time);
+    const std::optional<double> queued = mean(sample.queued_time, last_.queued_time);
+    if (!busy && !queued) return blind_ ? std::max(sample.now, last_.now) : sample.now;
+    return (busy ? std::max(*busy - sample.draining_busy, 0.0) : sample.busy) +
+           queued.value_or(sample.queued);
+  }
+
+  static Time AtSecond(std::int64_t second) {
+    return Time(std::chrono::seconds(std::max(second, internal::SecondOf(Time::min()) + 1)));
+  }
+  static double PartOfSecond(Time time) {
+    return Seconds(Elapsed(AtSecond(internal::SecondOf(time)), time)).count();
+  }
+
+  void Start(double load, const Context& context) {
+    started_at_ = context.now.steady;
+    StartBurst(state_, context.ready_instances, started_at_);
+    RecordBurstLoad(rule_, state_, load, started_at_);
+    open_second_load_ = load * PartOfSecond(started_at_);
+    Decide(context.ready_instances, started_at_);
+  }
+
+  void Replay(double load, const Context& context) {
+    const Time from = std::min(sampled_at_.value_or(context.now.steady), context.now.steady);
+    const std::int64_t last = internal::SecondOf(context.now.steady);
+    // Nothing older is still felt: a window to fill, one for panic to end, and the delay.
+    const std::int64_t memory =
+        (2 * rule_.stable_window + rule_.panic_window + rule_.shrink_delay) /
+        std::chrono::seconds(1);
+    const std::int64_t next = internal::SecondOf(from) + 1;
+    double covered = PartOfSecond(from);
+    int ready = context.ready_instances;
+    for (std::int64_t second = std::max(next, last - memory - 4); second <= last; ++second) {
+      RecordBurstLoad(rule_, state_, open_second_load_ + load * (1 - covered), AtSecond(second));
+      open_second_load_ = covered = 0;
+      if (second % 2 != 0) continue;
+      Decide(ready, AtSecond(second));
+      // With faster rounds, this step down would have been taken by the next decision.
+      ready = std::min(ready, step_.instances);
+    }
+    open_second_load_ += load * (PartOfSecond(context.now.steady) - covered);
+  }
+
+  void Decide(int ready, Time time) {
+    step_ = DecideBurst(rule_, state_, ready, time).value_or(step_);
+  }
+
+  Cause CauseOfStep() const {
+    if (state_.panicking() && step_.fast_load > step_.slow_load) {
+      return {.reason = Reason::kPanic,
+              .text = "panic, load of {} over {}, target {} per instance",
+              .facts = {step_.fast_load, rule_.panic_window, rule_.target}};
+    }
+    return {.reason = state_.panicking() ? Reason::kPanic : Reason::kAverageLoad,
+            .text = "load of {} over {}, target {} per instance",
+            .facts = {step_.slow_load, rule_.stable_window, rule_.target}};
+  }
+
+  BurstOptions options_;
+  BurstRuleOptions rule_;
+  BurstState state_;
+  BurstStep step_;
+  Time started_at_{};
+  std::optional<Time> sampled_at_;
+  Sample last_;
+  // A round since sampled_at_ had no sample.
+  bool blind_ = false;
+  // Load times seconds, since the last whole second.
+  double open_second_load_ = 0;
+};
+
+}  // namespace
+
+StrategyPtr Burst(BurstOptions options) {
+  using std::chrono::seconds;
+  const Duration tenth = std::chrono::floor<seconds>(options.stable_window / 10 + Seconds(0.5));
+  const BurstRuleOptions rule = {
+      .stable_window = options.stable_window,
+      .panic_window = options.panic_window.value_or(std::max<Duration>(tenth, seconds(1))),
+      .panic_threshold = options.panic_threshold,
+      .max_grow_rate = options.max_grow_rate,
+      .max_shrink_rate = options.max_shrink_rate,
+      .shrink_delay = options.shrink_delay,
+      .activation_instances = options.activation_instances};
+  internal::OptionCheck check("burst");
+  const auto check_seconds = [&](std::string_view field, Duration value, Duration least,
+                                 Duration most) {
+    check.Between(field, value, least, most)
+        .Require(value % seconds(1) == Duration::zero(), field,
+                 fmt::format("{}s", Seconds(value).count()), "whole seconds");
+  };
+  check.AtLeast("target", options.target.value_or(1), 0.01)
+      .AtLeast("utilization", Fact::Share(options.utilization), Fact::Share(0.01));
+  check_seconds("stable_window", rule.stable_window, seconds(6), seconds(3600));
+  if (options.panic_window) {
+    check_seconds("panic_window", rule.panic_window, seconds(1), rule.stable_window);
+  }
+  check_seconds("shrink_delay", rule.shrink_delay, seconds(0), std::chrono::days(1));
+  check.Between("panic_threshold", rule.panic_threshold, 1.1, 10)
+      .Above("max_grow_rate", rule.max_grow_rate, 1)
+      .Above("max_shrink_rate", rule.max_shrink_rate, 1)
+      .AtLeast("activation_instances", rule.activation_instances, 1);
+  if (!check.status().ok()) return internal::Refused(check.status());
+  return std::make_unique<BurstStrategy>(std::move(options), rule);
+}
+
+}  // namespace bellows

@@ -1,0 +1,173 @@
+#include "strategy/metric_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "strategy/instance_signals.h"
+
+namespace bellows::internal {
+namespace {
+
+InstanceSample::Phase SamplePhase(InstanceState state, bool has_sample) {
+  using Phase = InstanceSample::Phase;
+  switch (state) {
+    case InstanceState::kReady:
+      return Phase::kReady;
+    case InstanceState::kBooting:
+      return has_sample ? Phase::kStarting : Phase::kPending;
+    case InstanceState::kDraining:
+      return Phase::kTerminating;
+    case InstanceState::kWarming:
+      return Phase::kWarming;
+    case InstanceState::kUnready:
+      return Phase::kUnready;
+    case InstanceState::kFailed:
+      break;
+  }
+  return Phase::kFailed;
+}
+
+int ObservedInstances(const Snapshot& snapshot, const Context& context) {
+  if (context.pool_kind != PoolKind::kCount) return context.current_instances;
+  return snapshot.observed_instances.value_or(context.current_instances);
+}
+
+}  // namespace
+
+MetricReader::MetricReader(TargetMetric metric, const Tolerance& tolerance)
+    : metric_(std::move(metric)),
+      goal_{.kind = metric_.kind,
+            .target = metric_.target,
+            .footprint = metric_.footprint,
+            .tolerance = tolerance,
+            .skewed_by_start_up = metric_.skewed_by_start_up.value_or(metric_.signal == "cpu")} {}
+
+Proposal MetricReader::Read(const Snapshot& snapshot, const Context& context) {
+  if (metric_.signal.empty()) return FromLoad(snapshot, context);
+  return IsPerInstance(metric_.kind) ? FromInstances(snapshot, context)
+                                     : FromPoolSignal(snapshot, context);
+}
+
+// Load is a total, so every kind but kValue comes down to a part for each instance.
+Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context) {
+  const Reading<Load> load = ReadLoad(snapshot, context);
+  if (!load.value) return Proposal::Unknown(load.problem);
+  const std::int64_t busy = metric_.load == LoadPart::kQueued ? 0 : load.value->busy_slots;
+  const std::int64_t queued = metric_.load == LoadPart::kBusy ? 0 : load.value->queued;
+  const auto jobs = static_cast<double>(AddCounts(busy, queued));
+
+  TrackingGoal goal = goal_;
+  if (goal.kind == MetricKind::kUtilization) goal.target *= MeanSlots(context);
+  if (goal.kind != MetricKind::kValue) goal.kind = MetricKind::kTotalPerInstance;
+  SampleAlike(context, std::nullopt, std::nullopt);
+  const int current = context.current_instances;
+  int wish = TrackTarget(goal, {current, current, jobs, samples_}).value_or(Tracked{}).instances;
+
+  // Booting instances cannot show their load yet, and must not be dropped for that.
+  const int ready = goal.kind == MetricKind::kValue ? 1 : context.ready_instances;
+  if (jobs > goal.target * ready) wish = std::max(wish, current);
+  // Busy slots alone would never lift a pool from zero, nor keep it for the first job.
+  if (load.value->queued > 0 || load.value->unplanned > 0) wish = std::max(wish, 1);
+  if (goal.kind == MetricKind::kValue) {
+    return Proposal::Size(
+        wish,
+        {.reason = Reason::kTarget, .text = "load of {}, target {}", .facts = {jobs, goal.target}});
+  }
+  return Proposal::Size(wish, {.reason = Reason::kTarget,
+                               .text = "load of {}, target {} per instance",
+                               .facts = {jobs, goal.target}});
+}
+
+Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& context) {
+  const Reading<double> value = ReadSignal(snapshot.signals, metric_.signal, context);
+  if (!value.value) return Proposal::Unknown(value.problem);
+  if (metric_.kind == MetricKind::kValue && !snapshot.instances.empty()) {
+    SampleListed(snapshot, context);
+  } else {
+    SampleAlike(context, std::nullopt, std::nullopt);
+  }
+  const std::optional<Tracked> tracked = TrackTarget(
+      goal_,
+      {context.current_instances, ObservedInstances(snapshot, context), value.value, samples_});
+  return tracked ? Wish(*tracked, context) : Proposal::Unknown();
+}
+
+Proposal MetricReader::FromInstances(const Snapshot& snapshot, const Context& context) {
+  Cause problem;
+  if (AnyInstanceHas(snapshot, metric_.signal)) {
+    problem = SampleListed(snapshot, context);
+  } else {
+    const Reading<double> mean = ReadSignal(snapshot.signals, metric_.signal, context);
+    if (!mean.value) return Proposal::Unknown(mean.problem);
+    const Reading<double> request = ReadRequest(snapshot.signals, context);
+    if (!request.value) return Proposal::Unknown(request.problem);
+    SampleAlike(context, mean.value, request.value);
+  }
+  const std::optional<Tracked> tracked =
+      TrackTarget(goal_, {.current_instances = context.current_instances, .instances = samples_});
+  if (tracked) return Wish(*tracked, context);
+  if (problem.reason != Reason::kCustom) return Proposal::Unknown(problem);
+  return Proposal::Unknown(
+      {.reason = Reason::kMissingData,
+       .text = "{subject} has no sample from a ready instance with room under the target",
+       .subject = metric_.signal});
+}
+
+Reading<double> MetricReader::ReadRequest(std::span<const Signal> signals,
+                                          const Context& context) const {
+  if (metric_.kind != MetricKind::kUtilization || metric_.request_signal.empty()) {
+    return {.value = metric_.request};
+  }
+  return ReadSignal(signals, metric_.request_signal, context);
+}
+
+Cause MetricReader::SampleListed(const Snapshot& snapshot, const Context& context) {
+  samples_.clear();
+  Cause problem;
+  int unlisted = context.current_instances;
+  std::optional<double> any_request;
+  for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
+    const std::vector<Signal>& signals = snapshot.instances[i].signals;
+    const Reading<double> usage = ReadSignal(signals, metric_.signal, context);
+    const Reading<double> request = ReadRequest(signals, context);
+    const InstanceState state = StateOfListed(snapshot, context, i);
+    if (!usage.value && TakesWork(state) && problem.reason == Reason::kCustom) {
+      problem = usage.problem;
+    }
+    if (!request.value) problem = request.problem;
+    if (request.value) any_request = request.value;
+    if (state != InstanceState::kDraining && state != InstanceState::kFailed) --unlisted;
+    samples_.push_back({SamplePhase(state, usage.value.has_value()), usage.value, request.value});
+  }
+  // Launches that the pool does not list yet.
+  if (context.pool_kind == PoolKind::kInstances && unlisted > 0) {
+    samples_.push_back({InstanceSample::Phase::kPending, std::nullopt, any_request, unlisted});
+  }
+  return problem;
+}
+
+void MetricReader::SampleAlike(const Context& context, std::optional<double> usage,
+                               std::optional<double> request) {
+  const int others = ToCount(Excess(context.current_instances, context.ready_instances));
+  samples_.assign({{InstanceSample::Phase::kReady, usage, request, context.ready_instances},
+                   {InstanceSample::Phase::kPending, std::nullopt, request, others}});
+}
+
+Proposal MetricReader::Wish(const Tracked& tracked, const Context& context) const {
+  // The rule multiplies by the instances that it can see, and so may shrink an overloaded pool
+  // whose others have yet to appear.
+  const bool overloaded = tracked.ratio > 1 && metric_.kind != MetricKind::kTotalPerInstance;
+  const int wish = std::max(tracked.instances, overloaded ? context.current_instances : 0);
+  Cause cause = {.reason = Reason::kTarget,
+                 .text = "{subject} at {}, target {}",
+                 .facts = {tracked.measured, metric_.target},
+                 .subject = metric_.signal};
+  if (metric_.kind == MetricKind::kUtilization) {
+    cause.facts = {Fact::Share(tracked.measured), Fact::Share(metric_.target)};
+  } else if (metric_.kind == MetricKind::kTotalPerInstance) {
+    cause.text = "{subject} at {}, target {} per instance";
+  }
+  return Proposal::Size(wish, cause);
+}
+
+}  // namespace bellows::internal

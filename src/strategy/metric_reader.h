@@ -1,0 +1,38 @@
+// Feeds one TargetMetric from a snapshot to the rule, and mends the rule's weak points.
+
+#pragma once
+
+#include <vector>
+
+#include "bellows/model/proposal.h"
+#include "bellows/strategy/target.h"
+
+namespace bellows::internal {
+
+class MetricReader {
+ public:
+  MetricReader(TargetMetric metric, const Tolerance& tolerance);
+
+  // The size that this metric asks for, or unknown.
+  Proposal Read(const Snapshot& snapshot, const Context& context);
+
+  // It cannot see work arrive at a pool without instances.
+  bool needs_an_instance() const { return !metric_.signal.empty() && IsPerInstance(metric_.kind); }
+
+ private:
+  Proposal FromLoad(const Snapshot& snapshot, const Context& context);
+  Proposal FromPoolSignal(const Snapshot& snapshot, const Context& context);
+  Proposal FromInstances(const Snapshot& snapshot, const Context& context);
+  Reading<double> ReadRequest(std::span<const Signal> signals, const Context& context) const;
+  // Both fill samples_. The first returns what was wrong with a sample, if anything.
+  Cause SampleListed(const Snapshot& snapshot, const Context& context);
+  void SampleAlike(const Context& context, std::optional<double> usage,
+                   std::optional<double> request);
+  Proposal Wish(const Tracked& tracked, const Context& context) const;
+
+  TargetMetric metric_;
+  TrackingGoal goal_;
+  std::vector<InstanceSample> samples_;
+};
+
+}  // namespace bellows::internal

@@ -1,0 +1,181 @@
+#include "bellows/strategy/target.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "bellows/strategy/archive.h"
+#include "strategy/metric_reader.h"
+#include "strategy/option_check.h"
+
+namespace bellows {
+namespace {
+
+int FallbackSize(const MetricFallback& fallback, int current) {
+  switch (fallback.mode) {
+    case MetricFallback::Mode::kCurrent:
+      return current;
+    case MetricFallback::Mode::kCurrentIfHigher:
+      return std::max(current, fallback.instances);
+    case MetricFallback::Mode::kCurrentIfLower:
+      return std::min(current, fallback.instances);
+    case MetricFallback::Mode::kStatic:
+      break;
+  }
+  return fallback.instances;
+}
+
+class TargetStrategy final : public Strategy {
+ public:
+  explicit TargetStrategy(TargetOptions options)
+      : rule_{.behavior = std::move(options.behavior)},
+        fallback_(options.fallback),
+        wishes_(options.metrics.size()),
+        failures_(options.metrics.size()) {
+    for (TargetMetric& metric : options.metrics) {
+      readers_.emplace_back(std::move(metric), options.tolerance);
+      needs_an_instance_ &= readers_.back().needs_an_instance();
+    }
+  }
+
+  Proposal Propose(const Snapshot& snapshot, const Context& context) override {
+    const int current = context.current_instances;
+    NoteFollowed(current);
+    if (context.after_gap) state_.started = false;
+    std::optional<Cause> problem;
+    Proposal proposal = ReadMetrics(snapshot, context, problem);
+
+    rule_.min_instances = context.min_instances;
+    rule_.max_instances = context.max_instances;
+    TrackingStep step = DecideTracking(rule_, state_, current, wishes_, context.now.steady);
+    offer_ = {.from = current, .to = step.instances, .made = context.now.steady};
+
+    if (current == 0 && needs_an_instance_ && proposal.instances <= 1) {
+      offer_.to = 1;
+      return Proposal::Size(1, {.reason = Reason::kTarget, .text = "no instance to measure"});
+    }
+    if (step.outcome == TrackingStep::Outcome::kDisabled) {
+      step = {.instances = offer_.to = context.min_instances, .held_by = Guard::kMin};
+    }
+    if (problem && (proposal.kind != Proposal::Kind::kSize || proposal.instances <= current)) {
+      return Proposal::Unknown(*problem);
+    }
+    return proposal.HoldAt(step.instances, step.held_by);
+  }
+
+  void Persist(Archive& archive) override {
+    archive.Begin("target", 1);
+    archive(state_, offer_.from, offer_.to, offer_.made, failures_);
+    archive.Require(offer_.from >= 0 && offer_.to >= 0, "a size is negative");
+    // The metrics may have been edited since the save.
+    failures_.resize(readers_.size());
+  }
+
+ private:
+  struct Offer {
+    int from = 0;
+    int to = 0;
+    Time made{};
+  };
+
+  // The policies count only as much of the last proposal as the pool shows.
+  void NoteFollowed(int current) {
+    const auto [low, high] = std::minmax(offer_.from, offer_.to);
+    state_.NoteChange(offer_.made, std::clamp(current, low, high) - offer_.from);
+  }
+
+  // Fills wishes_ and returns the largest. `problem` is that of the first metric to fail.
+  Proposal ReadMetrics(const Snapshot& snapshot, const Context& context,
+                       std::optional<Cause>& problem) {
+    Proposal largest = Proposal::Abstain();
+    for (std::size_t i = 0; i < readers_.size(); ++i) {
+      Proposal wish = readers_[i].Read(snapshot, context);
+      const bool failed = wish.kind != Proposal::Kind::kSize;
+      failures_[i] = failed ? internal::AddCounts(failures_[i], 1) : 0;
+      if (fallback_ && failures_[i] > fallback_->failure_threshold) {
+        wish = Proposal::Size(FallbackSize(*fallback_, context.current_instances), wish.cause);
+        wish.held_by = Guard::kFallback;
+      } else if (failed) {
+        wishes_[i].reset();
+        if (!problem) problem = wish.cause;
+        continue;
+      } else if (needs_an_instance_ && wish.instances == 0) {
+        wish = Proposal::Size(1, wish.cause);
+      }
+      wishes_[i] = wish.instances;
+      if (largest.kind != Proposal::Kind::kSize || wish.instances > largest.instances) {
+        largest = wish;
+      }
+    }
+    return largest;
+  }
+
+  TrackingOptions rule_;
+  std::optional<MetricFallback> fallback_;
+  std::vector<internal::MetricReader> readers_;
+  // No metric could wake the pool from zero.
+  bool needs_an_instance_ = true;
+  std::vector<std::optional<int>> wishes_;
+
+  TrackingState state_;
+  Offer offer_;
+  // Failed rounds in a row, for each metric.
+  std::vector<std::int64_t> failures_;
+};
+
+void CheckTargetMetric(internal::OptionCheck& check, const TargetMetric& metric,
+                       std::size_t index) {
+  const auto field = [&](const char* name) { return fmt::format("metrics[{}].{}", index, name); };
+  const bool utilization = metric.kind == MetricKind::kUtilization;
+  check.Above(field("target"), metric.target, 0)
+      .Above(field("request"), metric.request, 0)
+      .AtLeast(field("footprint"), metric.footprint, 0);
+  if (!(metric.footprint > 0)) return;
+  const std::string footprint = fmt::format("{}", metric.footprint);
+  if (metric.signal.empty()) {
+    check.Require(false, field("footprint"), footprint, "0 unless the metric has a signal");
+  } else if (!utilization || metric.request_signal.empty()) {
+    const double room = utilization ? metric.target * metric.request : metric.target;
+    check.Require(internal::Thousandths(metric.footprint) < internal::Thousandths(room),
+                  field("footprint"), footprint,
+                  fmt::format("below the target of {}, or no size could meet it", room));
+  }
+}
+
+void CheckDirectionBehavior(internal::OptionCheck& check, const DirectionBehavior& direction,
+                            std::string_view name) {
+  using std::chrono::seconds;
+  check.Between(fmt::format("behavior.{}.window", name), direction.window.value_or(seconds(0)),
+                seconds(0), seconds(3600));
+  for (std::size_t i = 0; i < direction.policies.size(); ++i) {
+    const std::string policy = fmt::format("behavior.{}.policies[{}]", name, i);
+    check.AtLeast(policy + ".value", direction.policies[i].value, 1)
+        .Between(policy + ".period", direction.policies[i].period, seconds(1), seconds(1800));
+  }
+}
+
+}  // namespace
+
+StrategyPtr Target(TargetOptions options) {
+  if (options.metrics.empty()) options.metrics.emplace_back();
+  internal::OptionCheck check("target");
+  for (std::size_t i = 0; i < options.metrics.size(); ++i) {
+    CheckTargetMetric(check, options.metrics[i], i);
+  }
+  check.AtLeast("tolerance.up", options.tolerance.up, 0)
+      .AtLeast("tolerance.down", options.tolerance.down, 0);
+  if (options.behavior) {
+    CheckDirectionBehavior(check, options.behavior->grow, "grow");
+    CheckDirectionBehavior(check, options.behavior->shrink, "shrink");
+  }
+  if (options.fallback) {
+    check.AtLeast("fallback.instances", options.fallback->instances, 0)
+        .AtLeast("fallback.failure_threshold", options.fallback->failure_threshold, 0);
+  }
+  if (!check.status().ok()) return internal::Refused(check.status());
+  return std::make_unique<TargetStrategy>(std::move(options));
+}
+
+}  // namespace bellows
