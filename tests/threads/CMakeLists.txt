@@ -1,0 +1,1 @@
+bellows_add_test(threads LINK bellows::testing)
