@@ -1,0 +1,108 @@
+#include "bellows/strategy/schedule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <utility>
+
+#include "strategy/option_check.h"
+#include "strategy/time_zone.h"
+
+namespace bellows {
+namespace {
+
+class ScheduleStrategy final : public Strategy {
+ public:
+  ScheduleStrategy(ScheduleOptions options, internal::TimeZone zone)
+      : options_(std::move(options)),
+        zone_(zone),
+        lead_(std::chrono::ceil<std::chrono::seconds>(options_.lead_time)) {}
+
+  Proposal Propose(const Snapshot& /*snapshot*/, const Context& context) override {
+    if (!context.now.wall) {
+      return Proposal::Unknown(
+          {.reason = Reason::kMissingData, .text = "the schedule needs wall-clock time"});
+    }
+    const auto now = std::chrono::floor<std::chrono::seconds>(*context.now.wall);
+    const Proposal in_window = LargestWindow(now);
+    const std::optional<int> otherwise = options_.otherwise_instances;
+    if (!otherwise) return in_window;
+    if (in_window.kind == Proposal::Kind::kSize && in_window.instances >= *otherwise) {
+      return in_window;
+    }
+    const std::chrono::sys_seconds gap = NextGap(now);
+    if (gap == now) return Proposal::Size(*otherwise, kNoWindow);
+    if (gap > now + lead_) return in_window;
+    return Proposal::Size(
+        *otherwise,
+        {.reason = Reason::kSchedule, .text = "no window is open in {}", .facts = {gap - now}});
+  }
+
+ private:
+  static constexpr Cause kNoWindow{.reason = Reason::kSchedule, .text = "no window is open"};
+
+  Proposal LargestWindow(std::chrono::sys_seconds now) const {
+    const ScheduleWindow* largest = nullptr;
+    std::chrono::sys_seconds opens;
+    for (const ScheduleWindow& window : options_.windows) {
+      if (largest != nullptr && window.instances < largest->instances) continue;
+      const std::optional<Opening> opening = FindOpening(window.when, now, lead_, zone_);
+      if (!opening) continue;
+      if (largest == nullptr || window.instances > largest->instances || opening->opens < opens) {
+        largest = &window;
+        opens = opening->opens;
+      }
+    }
+    if (largest == nullptr) return Proposal::Abstain(kNoWindow);
+    Cause cause{
+        .reason = Reason::kSchedule, .text = "window {subject} is open", .subject = largest->name};
+    if (opens > now) {
+      cause.text = "window {subject} opens in {}";
+      cause.facts = {opens - now};
+    }
+    return Proposal::Size(largest->instances, cause);
+  }
+
+  // The first instant from `now` on at which no window is open, or any beyond the lead time.
+  std::chrono::sys_seconds NextGap(std::chrono::sys_seconds now) const {
+    std::chrono::sys_seconds time = now;
+    for (bool advanced = true; advanced && time <= now + lead_;) {
+      advanced = false;
+      for (const ScheduleWindow& window : options_.windows) {
+        if (const std::optional<Opening> opening = FindOpening(window.when, time, {}, zone_)) {
+          time = opening->closes;
+          advanced = true;
+        }
+      }
+    }
+    return time;
+  }
+
+  ScheduleOptions options_;
+  internal::TimeZone zone_;
+  std::chrono::seconds lead_;
+};
+
+}  // namespace
+
+StrategyPtr Schedule(const ScheduleOptions& options) {
+  internal::OptionCheck check("schedule");
+  const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
+  check.Require(!options.windows.empty(), "windows", "empty", "at least one window")
+      .AtLeast("otherwise_instances", options.otherwise_instances.value_or(0), 0)
+      .Between("lead_time", options.lead_time, Duration::zero(), kMaxLookAhead);
+  ScheduleOptions named = options;
+  for (std::size_t i = 0; i < named.windows.size(); ++i) {
+    ScheduleWindow& window = named.windows[i];
+    const std::string field = fmt::format("windows[{}]", i);
+    check.AtLeast(field + ".instances", window.instances, 0);
+    internal::CheckTimeWindow(check, field + ".when", window.when);
+    if (window.name.empty()) window.name = std::to_string(i);
+  }
+  if (!check.status().ok()) return internal::Refused(check.status());
+  return std::make_unique<ScheduleStrategy>(std::move(named), zone);
+}
+
+}  // namespace bellows
