@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "bellows/model/cause.h"
 #include "bellows/model/time.h"
 
@@ -97,11 +97,12 @@ class Keys {
     if (!words.empty()) value = choices.begin()[Choose(name, help, words, chosen)].second;
   }
 
-  // A key with a syntax of its own. `parse` gets the value, or else a default that is not empty.
-  // The message of its error, if it has one, stands in for `allowed`, and completes "must be ...".
+  // A key with a syntax of its own. `parse` gets the value, or else a default that is not empty,
+  // and returns it as it should be printed. The message of its error, if it has one, stands in for
+  // `allowed`, which completes "must be ...".
   void DeclareParsed(std::string_view name, std::string_view default_value, Help help,
                      std::string_view allowed,
-                     const std::function<absl::Status(std::string_view)>& parse);
+                     const std::function<absl::StatusOr<std::string>(std::string_view)>& parse);
 
   // Makes it an error to leave out a key that was declared before.
   void Require(std::string_view name);
@@ -113,14 +114,13 @@ class Keys {
  private:
   friend class internal::ConfigReader;
 
-  Keys(internal::ConfigReader& reader, std::string section, std::string path)
-      : reader_(&reader), section_(std::move(section)), path_(std::move(path)) {}
+  Keys(internal::ConfigReader& reader, std::string path)
+      : reader_(&reader), path_(std::move(path)) {}
 
   std::size_t Choose(std::string_view name, Help help, const std::vector<std::string>& words,
                      std::size_t chosen);
 
   internal::ConfigReader* reader_;
-  std::string section_;
   // What comes before a name: empty, or ending in a dot.
   std::string path_;
 };

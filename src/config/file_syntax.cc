@@ -1,0 +1,182 @@
+#include "config/file_syntax.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "bellows/model/explain.h"
+#include "config/text.h"
+
+namespace bellows::internal {
+namespace {
+
+constexpr std::size_t kMaxHeadingBytes = 200;
+
+// Word processors turn straight quotes into the last two pairs.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kQuotePairs = {
+    {{"\"", "\""}, {"'", "'"}, {"\u201C", "\u201D"}, {"\u2018", "\u2019"}}};
+
+void AppendUtf8(unsigned code, std::string& out) {
+  const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  constexpr std::array<unsigned, 4> kLead = {0, 0xC0, 0xE0, 0xF0};
+  out += static_cast<char>(kLead[more] | code >> (6 * more));
+  for (unsigned i = more; i-- > 0;) out += static_cast<char>(0x80U | (code >> (6 * i) & 0x3FU));
+}
+
+// What Windows calls "Unicode". A lone surrogate comes out as malformed UTF-8.
+std::string FromUtf16(std::string_view bytes, bool big_endian) {
+  const auto unit_at = [&](std::size_t i) -> unsigned {
+    if (i + 1 >= bytes.size()) return 0;
+    const unsigned first = static_cast<unsigned char>(bytes[i]);
+    const unsigned second = static_cast<unsigned char>(bytes[i + 1]);
+    return big_endian ? first << 8U | second : second << 8U | first;
+  };
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); i += 2) {
+    unsigned code = unit_at(i);
+    if ((code & 0xFC00U) == 0xD800 && (unit_at(i + 2) & 0xFC00U) == 0xDC00) {
+      i += 2;
+      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit_at(i) & 0x3FFU));
+    }
+    AppendUtf8(code, text);
+  }
+  return text;
+}
+
+bool StartsComment(std::string_view text) {
+  return text.starts_with('#') || text.starts_with(';') || text.starts_with("//");
+}
+
+bool IsBlankOrComment(std::string_view text) {
+  text = TrimSpace(text);
+  return text.empty() || StartsComment(text);
+}
+
+// A comment needs a space before it, so "a#b" and "http://host" are values.
+std::string_view BeforeComment(std::string_view text) {
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if ((text[i - 1] == ' ' || text[i - 1] == '\t') && StartsComment(text.substr(i))) {
+      return text.substr(0, i);
+    }
+  }
+  return text;
+}
+
+// Takes one character off a value in double quotes: itself, or \", \\ or \xNN.
+char TakeEscaped(std::string_view& text) {
+  std::size_t length = 1;
+  unsigned code = static_cast<unsigned char>(text[0]);
+  if (text.starts_with("\\\"") || text.starts_with("\\\\")) {
+    code = static_cast<unsigned char>(text[length++]);
+  } else if (unsigned hex = 0;
+             text.starts_with("\\x") && text.size() >= 4 &&
+             std::from_chars(&text[2], &text[2] + 2, hex, 16).ptr == &text[2] + 2) {
+    code = hex;
+    length = 4;
+  }
+  text.remove_prefix(length);
+  return static_cast<char>(code);
+}
+
+// Unset if a quote is left open, or is followed by more than a comment.
+std::optional<std::string> UnquotedValue(std::string_view raw) {
+  std::string_view text = TrimSpace(raw);
+  for (const auto& [open, close] : kQuotePairs) {
+    if (!text.starts_with(open)) continue;
+    text.remove_prefix(open.size());
+    std::string value;
+    while (!text.empty() && !text.starts_with(close)) {
+      if (open == "\"") {
+        value += TakeEscaped(text);
+      } else {
+        value += text.front();
+        text.remove_prefix(1);
+      }
+    }
+    if (text.empty() || !IsBlankOrComment(text.substr(close.size()))) return std::nullopt;
+    return value;
+  }
+  return std::string(TrimSpace(BeforeComment(raw)));
+}
+
+Setting ReadAssignment(std::string_view line, const std::string& heading) {
+  const std::size_t split = line.find_first_of("=:");
+  const std::string key = UnquotedValue(line.substr(0, split)).value_or("");
+  if (split == std::string_view::npos || key.empty()) {
+    return {.problem = QuotedText(line) + " must have the form key = value"};
+  }
+  Setting setting{.key = heading + key};
+  const std::string_view raw = line.substr(split + 1);
+  if (std::optional<std::string> value = UnquotedValue(raw)) {
+    setting.value = *std::move(value);
+  } else {
+    setting.value = TrimSpace(raw);
+    setting.problem = "wholly inside its quotes";
+  }
+  return setting;
+}
+
+// What a heading such as "[schedule]" puts before the keys that follow it.
+std::optional<std::string> ReadHeading(std::string_view line) {
+  const std::size_t close = line.find(']');
+  if (!line.starts_with('[') || close > kMaxHeadingBytes) return std::nullopt;
+  if (!IsBlankOrComment(line.substr(close + 1))) return std::nullopt;
+  const std::string name = NormalKey(line.substr(1, close - 1));
+  return name.empty() || name == "pool" ? "" : name + ".";
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Setting>> ReadSettingLines(std::string_view bytes) {
+  if (bytes.size() > kMaxConfigBytes) {
+    return absl::InvalidArgumentError(
+        fmt::format("is too large: the limit is {} bytes", kMaxConfigBytes));
+  }
+  const bool big_endian = bytes.starts_with("\xFE\xFF");
+  const std::string decoded = big_endian || bytes.starts_with("\xFF\xFE")
+                                  ? FromUtf16(bytes, big_endian)
+                                  : std::string(bytes);
+  if (decoded.find('\0') != std::string::npos) {
+    return absl::InvalidArgumentError("is not text: it holds a zero byte; save it as UTF-8");
+  }
+  std::vector<Setting> settings;
+  std::string heading;
+  std::string_view text = decoded;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = TrimSpace(text.substr(0, end));
+    text.remove_prefix(end);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    if (line.empty() || StartsComment(line)) continue;
+    if (std::optional<std::string> prefix = ReadHeading(line)) {
+      heading = *std::move(prefix);
+      continue;
+    }
+    if (settings.size() == kMaxConfigKeys) {
+      return absl::InvalidArgumentError(
+          fmt::format("has too many keys: the limit is {}", kMaxConfigKeys));
+    }
+    settings.push_back(ReadAssignment(line, heading));
+    settings.back().line = number;
+  }
+  return settings;
+}
+
+std::string FileValueText(std::string_view value) {
+  if (!value.empty() && Printable(value) == value &&
+      UnquotedValue(" " + std::string(value)) == value) {
+    return std::string(value);
+  }
+  std::string escaped;
+  for (const char c : value) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return '"' + Printable(escaped) + '"';
+}
+
+}  // namespace bellows::internal

@@ -1,0 +1,244 @@
+#include "config/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_split.h"
+#include "bellows/model/explain.h"
+#include "config/text.h"
+
+namespace bellows::internal {
+namespace {
+
+constexpr std::size_t kMaxProblemsShown = 100;
+constexpr std::size_t kMaxGroupNameBytes = 64;
+
+// Any other name could not be printed as part of a key.
+bool IsGroupName(std::string_view name) {
+  return !name.empty() && name.size() <= kMaxGroupNameBytes && IsUtf8(name) &&
+         Printable(name) == name && name.find_first_of("=:") == std::string_view::npos;
+}
+
+// As the user spelt it.
+std::string SpeltKey(const Setting& setting) {
+  const std::string quoted = QuotedText(TrimSpace(setting.key));
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+}  // namespace
+
+ConfigReader::ConfigReader(const Settings& settings) : source_(settings.source_) {
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  for (const auto* list : {&settings.given_, &settings.overrides_}) {
+    count += list->size();
+    for (const Setting& setting : *list) bytes += setting.key.size() + setting.value.size();
+  }
+  if (count > kMaxConfigKeys || bytes > kMaxConfigBytes) {
+    problems_.push_back(
+        {.text = fmt::format("there are {} keys of {} bytes, but the limits are {} and {}", count,
+                             bytes, kMaxConfigKeys, kMaxConfigBytes)});
+    return;
+  }
+  for (const Setting& setting : settings.given_) Add(setting, false);
+  for (const Setting& setting : settings.overrides_) Add(setting, true);
+  for (const Setting& setting : settings.defaults_) defaults_[NormalKey(setting.key)] = setting;
+}
+
+void ConfigReader::Add(const Setting& setting, bool overrides) {
+  if (setting.key.empty() && !setting.problem.empty()) {
+    problems_.push_back({setting.line, setting.problem});
+    return;
+  }
+  const Given given{.setting = setting, .order = settings_seen_++, .overrides = overrides};
+  const auto [at, added] = given_.try_emplace(NormalKey(setting.key), given);
+  if (overrides) {
+    at->second = given;
+  } else if (!added) {
+    NoteDuplicate(at->second.setting, setting);
+  }
+}
+
+void ConfigReader::NoteDuplicate(const Setting& first, const Setting& second) {
+  const std::string where =
+      first.line > 0 ? fmt::format("on line {}", first.line) : "as " + SpeltKey(first);
+  problems_.push_back(
+      {second.line,
+       fmt::format("{} is {}, but is already {} {}; a key may be set only once", SpeltKey(second),
+                   QuotedText(second.value), QuotedText(first.value), where)});
+}
+
+Keys ConfigReader::Enter(KeyScope scope) {
+  scope_ = std::move(scope);
+  scope_failed_ = false;
+  return {*this, scope_.prefix};
+}
+
+std::string ConfigReader::ShortKey(const std::string& key) const {
+  if (!scope_.prefix_optional) return "";
+  const std::string name = key.substr(scope_.prefix.size());
+  const bool taken = declared_.contains(name) || reserved_.contains(name.substr(0, name.find('.')));
+  return taken ? "" : name;
+}
+
+const Setting* ConfigReader::TakeGiven(const std::string& key) {
+  const Given* taken = nullptr;
+  for (const std::string& spelling : {key, ShortKey(key)}) {
+    const auto found = given_.find(spelling);
+    if (spelling.empty() || found == given_.end()) continue;
+    found->second.used = true;
+    const Given* later = &found->second;
+    if (taken != nullptr) {
+      if (later->order < taken->order) std::swap(later, taken);
+      if (!later->overrides) NoteDuplicate(taken->setting, later->setting);
+    }
+    taken = later;
+  }
+  return taken == nullptr ? nullptr : &taken->setting;
+}
+
+const Setting* ConfigReader::FindDefault(const std::string& key) const {
+  auto found = defaults_.find(key);
+  if (found == defaults_.end()) {
+    // The host cannot know what the user has named a strategy.
+    found = defaults_.find(scope_.section + "." + key.substr(scope_.prefix.size()));
+  }
+  return found == defaults_.end() ? nullptr : &found->second;
+}
+
+void ConfigReader::Read(KeyInfo info, const ValueParser& parse) {
+  info.section = scope_.section;
+  info.value = info.default_value;
+  const Setting* setting = TakeGiven(info.key);
+  if (setting != nullptr) {
+    info.origin = KeyOrigin::kUser;
+  } else if (setting = FindDefault(info.key); setting != nullptr) {
+    info.origin = KeyOrigin::kHostDefault;
+  }
+  Declared declared{.index = keys_.size()};
+  if (setting != nullptr) {
+    declared.line = setting->line;
+    absl::StatusOr<std::string> value = setting->problem.empty()
+                                            ? parse(setting->value)
+                                            : absl::InvalidArgumentError(setting->problem);
+    if (value.ok()) {
+      info.value = *std::move(value);
+    } else {
+      const std::string allowed(value.status().message());
+      problems_.push_back(
+          {setting->line,
+           fmt::format("{} is {}, but must be {}", SpeltKey(*setting), QuotedText(setting->value),
+                       Printable(allowed.empty() ? info.allowed : allowed))});
+      declared.failed = scope_failed_ = true;
+    }
+  }
+  if (declared_.try_emplace(info.key, declared).second) {
+    keys_.push_back(std::move(info));
+  } else {
+    problems_.push_back({.text = Printable(info.key) + " is declared twice by its strategy"});
+  }
+}
+
+void ConfigReader::Require(const std::string& key) {
+  const auto found = declared_.find(key);
+  if (found == declared_.end()) {
+    problems_.push_back({.text = Printable(key) + " is required by its strategy, but undeclared"});
+    return;
+  }
+  KeyInfo& info = keys_[found->second.index];
+  info.required = true;
+  info.default_value.clear();
+  if (info.origin != KeyOrigin::kDefault) return;
+  info.value.clear();
+  problems_.push_back({.text = fmt::format("{} is missing, but must be {}", key, info.allowed)});
+  found->second.failed = scope_failed_ = true;
+}
+
+std::vector<std::string> ConfigReader::GroupsUnder(const std::string& prefix) const {
+  if (listing_) return {std::string(kAnyGroup)};
+  std::map<std::size_t, std::string> in_order;
+  for (const std::string& start : {prefix, ShortKey(prefix)}) {
+    for (const auto& [key, given] : given_) {
+      const std::size_t dot = key.find('.', start.size());
+      if (start.empty() || !key.starts_with(start) || dot == std::string::npos) continue;
+      in_order[given.order] = key.substr(start.size(), dot - start.size());
+    }
+  }
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  for (const auto& [order, name] : in_order) {
+    if (IsGroupName(name) && seen.insert(name).second) names.push_back(name);
+  }
+  return names;
+}
+
+bool ConfigReader::AnySetUnder(const std::string& prefix) const {
+  const auto first = given_.lower_bound(prefix);
+  return first != given_.end() && first->first.starts_with(prefix);
+}
+
+// OptionCheck words a status as "owner: field is ...; field is ...".
+void ConfigReader::NoteCheck(const absl::Status& status) {
+  if (status.ok()) return;
+  std::string message(status.message());
+  const std::string owner = (scope_.section.empty() ? "pool" : scope_.section) + ": ";
+  if (message.starts_with(owner)) message.erase(0, owner.size());
+  const std::vector<std::string> clauses = absl::StrSplit(message, "; ");
+  for (const std::string& clause : clauses) {
+    const auto about = declared_.find(scope_.prefix + clause.substr(0, clause.find(' ')));
+    if (about != declared_.end()) {
+      if (about->second.failed) continue;
+      problems_.push_back({about->second.line, Printable(scope_.prefix + clause)});
+    } else if (!scope_failed_) {
+      const std::string& prefix = scope_.prefix;
+      const std::string name = prefix.empty() ? "pool" : prefix.substr(0, prefix.size() - 1);
+      problems_.push_back({.text = Printable(fmt::format("{}: {}", name, clause))});
+    }
+  }
+}
+
+void ConfigReader::NoteUnknownKeys(
+    const std::function<std::optional<std::string>(const std::string&)>& advice) {
+  std::map<std::size_t, const Setting*> unknown;
+  for (const auto& [key, given] : given_) {
+    if (!given.used) unknown[given.order] = &given.setting;
+  }
+  std::size_t noted = 0;
+  for (const auto& [order, setting] : unknown) {
+    // Advice takes time, and is wasted on a problem that is only counted.
+    const std::optional<std::string> added =
+        noted < kMaxProblemsShown ? advice(NormalKey(setting->key)) : "";
+    if (!added) continue;
+    ++noted;
+    problems_.push_back(
+        {setting->line, fmt::format("unknown key {} (set to {}){}", QuotedText(setting->key),
+                                    QuotedText(setting->value), *added)});
+  }
+}
+
+absl::Status ConfigReader::status() const {
+  if (problems_.empty()) return absl::OkStatus();
+  // Those without a line come last.
+  std::multimap<unsigned, const Problem*> by_line;
+  for (const Problem& problem : problems_) {
+    by_line.emplace(static_cast<unsigned>(problem.line - 1), &problem);
+  }
+  std::string message;
+  std::size_t shown = 0;
+  for (const auto& [position, problem] : by_line) {
+    if (shown > 0) message += '\n';
+    if (shown++ == kMaxProblemsShown) {
+      message += fmt::format("and {} more", problems_.size() - kMaxProblemsShown);
+      break;
+    }
+    if (problem->line > 0) {
+      message += fmt::format("{}{}line {}: ", source_, source_.empty() ? "" : ", ", problem->line);
+    }
+    message += problem->text;
+  }
+  return absl::InvalidArgumentError(message);
+}
+
+}  // namespace bellows::internal

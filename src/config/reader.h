@@ -1,0 +1,100 @@
+// Matches declared keys with settings, and collects what is wrong.
+
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bellows/config/keys.h"
+#include "bellows/config/settings.h"
+
+namespace bellows::internal {
+
+// Stands for a group's name when keys are listed.
+inline constexpr std::string_view kAnyGroup = "NAME";
+
+// Stores a value, and returns it as it should be printed.
+using ValueParser = std::function<absl::StatusOr<std::string>(std::string_view)>;
+
+// Whose keys are being declared.
+struct KeyScope {
+  // The strategy or combinator; empty for the pool.
+  std::string section{};
+  // Empty, or ending in a dot.
+  std::string prefix{};
+  bool prefix_optional = false;
+};
+
+class ConfigReader {
+ public:
+  // Only lists keys: nothing is set, and each kind of group has the one member kAnyGroup.
+  ConfigReader() : listing_(true) {}
+  explicit ConfigReader(const Settings& settings);
+
+  // Keeps keys that start with this word from being taken for a strategy's key without its prefix.
+  void Reserve(std::string_view word) { reserved_.emplace(word); }
+
+  // Ends the scope before it.
+  Keys Enter(KeyScope scope);
+
+  void Read(KeyInfo info, const ValueParser& parse);
+  void Require(const std::string& key);
+  std::vector<std::string> GroupsUnder(const std::string& prefix) const;
+  bool AnySetUnder(const std::string& prefix) const;
+
+  // Reports what the current scope's own Check() found, but not what follows from a bad value.
+  void NoteCheck(const absl::Status& status);
+
+  // Reports the settings that no declaration took. `advice` gets the key, and returns what to add
+  // to the message, or nothing to let the key pass.
+  void NoteUnknownKeys(const std::function<std::optional<std::string>(const std::string&)>& advice);
+
+  absl::Status status() const;
+  const std::vector<KeyInfo>& keys() const { return keys_; }
+
+ private:
+  struct Given {
+    Setting setting{};
+    // Of all settings. Those from Settings::Set() come last.
+    std::size_t order = 0;
+    bool overrides = false;
+    bool used = false;
+  };
+  struct Declared {
+    std::size_t index = 0;
+    int line = 0;
+    bool failed = false;
+  };
+  struct Problem {
+    int line = 0;
+    std::string text{};
+  };
+
+  void Add(const Setting& setting, bool overrides);
+  void NoteDuplicate(const Setting& first, const Setting& second);
+  // `key` without the scope's prefix, if it may be written so; else empty.
+  std::string ShortKey(const std::string& key) const;
+  const Setting* TakeGiven(const std::string& key);
+  const Setting* FindDefault(const std::string& key) const;
+
+  bool listing_ = false;
+  std::string source_;
+  std::map<std::string, Given> given_;
+  std::size_t settings_seen_ = 0;
+  std::map<std::string, Setting> defaults_;
+  std::set<std::string, std::less<>> reserved_;
+  KeyScope scope_;
+  bool scope_failed_ = false;
+  std::vector<KeyInfo> keys_;
+  std::map<std::string, Declared> declared_;
+  std::vector<Problem> problems_;
+};
+
+}  // namespace bellows::internal

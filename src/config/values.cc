@@ -1,0 +1,209 @@
+#include "bellows/config/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "config/text.h"
+
+namespace bellows {
+namespace {
+
+constexpr std::size_t kMaxValueBytes = 100;
+
+// digits x 10^exponent, kept as text so that nothing is rounded.
+struct TypedDecimal {
+  std::string digits{};
+  int exponent = 0;
+};
+
+// Takes "12", "1.5", ".5" or "5." off `text`.
+std::optional<TypedDecimal> TakeDecimal(std::string_view& text) {
+  TypedDecimal decimal{std::string(internal::TakeDigits(text))};
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    const std::string_view fraction = internal::TakeDigits(text);
+    decimal.digits += fraction;
+    decimal.exponent = -static_cast<int>(fraction.size());
+  }
+  if (decimal.digits.empty()) return std::nullopt;
+  return decimal;
+}
+
+// Takes a sign off `text`, and tells whether it was a minus.
+bool TakeMinus(std::string_view& text) {
+  const bool minus = text.starts_with('-');
+  if (minus || text.starts_with('+')) text.remove_prefix(1);
+  return minus;
+}
+
+// decimal x factor, exactly, then rounded up. The factor is at most 2^60.
+std::optional<std::int64_t> TimesRoundedUp(TypedDecimal decimal, std::uint64_t factor) {
+  std::string& digits = decimal.digits;
+  std::uint64_t carry = 0;
+  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
+    carry += static_cast<std::uint64_t>(*digit - '0') * factor;
+    *digit = static_cast<char>('0' + carry % 10);
+    carry /= 10;
+  }
+  digits.insert(0, std::to_string(carry));
+  digits.append(static_cast<std::size_t>(std::max(decimal.exponent, 0)), '0');
+  const auto fraction = static_cast<std::size_t>(std::max(-decimal.exponent, 0));
+  const std::size_t point = digits.size() - std::min(fraction, digits.size());
+  const std::optional<std::int64_t> whole = internal::ParseWhole("0" + digits.substr(0, point));
+  if (!whole || digits.find_first_not_of('0', point) == std::string::npos) return whole;
+  if (*whole == INT64_MAX) return std::nullopt;
+  return *whole + 1;
+}
+
+struct DurationUnit {
+  Duration length;
+  // The first is the one that is printed.
+  std::string_view spellings;
+};
+
+constexpr std::array<DurationUnit, 7> kDurationUnits = {{
+    {std::chrono::days(1), "d day days"},
+    {std::chrono::hours(1), "h hr hrs hour hours"},
+    {std::chrono::minutes(1), "min m mins minute minutes"},
+    {std::chrono::seconds(1), "s sec secs second seconds"},
+    {std::chrono::milliseconds(1), "ms msec millis millisecond milliseconds"},
+    {std::chrono::microseconds(1), "us \u00B5s \u03BCs micros microsecond microseconds"},
+    {Duration(1), "ns nanos nanosecond nanoseconds"},
+}};
+
+std::optional<Duration> DurationUnitNamed(std::string_view name) {
+  if (name == "w" || name == "week" || name == "weeks") return std::chrono::weeks(1);
+  for (const DurationUnit& unit : kDurationUnits) {
+    for (const std::string_view spelling : internal::SplitList(unit.spellings, " ")) {
+      if (spelling == name) return unit.length;
+    }
+  }
+  return std::nullopt;
+}
+
+// 10^exponent x 2^shift.
+struct QuantityScale {
+  int exponent = 0;
+  unsigned shift = 0;
+};
+
+std::optional<QuantityScale> KubernetesScale(std::string_view suffix) {
+  constexpr std::string_view kDecimal = "num kMGTPE";
+  constexpr std::string_view kBinary = "KMGTPE";
+  if (suffix.empty()) return QuantityScale{};
+  if (const std::size_t at = kDecimal.find(suffix[0]); suffix.size() == 1) {
+    if (at == std::string_view::npos || suffix == " ") return std::nullopt;
+    return QuantityScale{.exponent = 3 * static_cast<int>(at) - 9};
+  }
+  if (const std::size_t at = kBinary.find(suffix[0]); suffix.substr(1) == "i") {
+    if (at == std::string_view::npos) return std::nullopt;
+    return QuantityScale{.shift = 10 * static_cast<unsigned>(at + 1)};
+  }
+  const std::optional<std::int64_t> exponent = internal::ParseWhole(suffix.substr(1));
+  if ((suffix[0] != 'e' && suffix[0] != 'E') || !exponent) return std::nullopt;
+  // Farther out, every value of the length allowed is too large or too small alike.
+  return QuantityScale{.exponent =
+                           static_cast<int>(std::clamp<std::int64_t>(*exponent, -999, 999))};
+}
+
+// Also "%", a "B" for bytes, and any letter case that leaves no doubt.
+std::optional<QuantityScale> LenientScale(std::string_view suffix) {
+  if (const std::optional<QuantityScale> exact = KubernetesScale(suffix)) return exact;
+  std::string lower = internal::LowerAscii(suffix);
+  if (lower == "%") return QuantityScale{.exponent = -2};
+  if (lower == "e") return std::nullopt;
+  if (lower.ends_with('b')) lower.pop_back();
+  if (lower.empty() || lower == "k") return KubernetesScale(lower);
+  if (lower.size() > 1 && lower.substr(1) != "i") return std::nullopt;
+  if (lower[0] < 'a' || lower[0] > 'z') return std::nullopt;
+  lower[0] = static_cast<char>(lower[0] - 'a' + 'A');
+  return KubernetesScale(lower);
+}
+
+}  // namespace
+
+absl::StatusOr<Duration> ParseDuration(std::string_view text) {
+  const auto malformed = [] {
+    return absl::InvalidArgumentError("a duration with a unit, such as 30s, 5min or 1h30m");
+  };
+  if (text.size() > kMaxValueBytes) return malformed();
+  const std::string lower = internal::LowerAscii(text);
+  std::string_view rest = internal::TrimSpace(lower);
+  if (rest == "0") return Duration::zero();
+  if (rest.starts_with('-')) return absl::InvalidArgumentError("a duration that is not negative");
+  TakeMinus(rest);
+  Duration total{};
+  Duration last_unit = Duration::max();
+  do {
+    const std::optional<TypedDecimal> number = TakeDecimal(rest);
+    const std::string_view name = rest.substr(0, rest.find_first_of("0123456789"));
+    rest.remove_prefix(name.size());
+    const std::optional<Duration> unit = DurationUnitNamed(internal::TrimSpace(name));
+    if (!number || !unit || *unit >= last_unit) return malformed();
+    last_unit = *unit;
+    const std::optional<std::int64_t> part =
+        TimesRoundedUp(*number, static_cast<std::uint64_t>(unit->count()));
+    if (!part || Duration(*part) > Duration::max() - total) {
+      return absl::InvalidArgumentError("a duration of at most 292 years");
+    }
+    total += Duration(*part);
+  } while (!rest.empty());
+  return total;
+}
+
+std::string DurationText(Duration duration) {
+  if (duration == Duration::zero()) return "0s";
+  std::string text = duration < Duration::zero() ? "-" : "";
+  for (const DurationUnit& unit : kDurationUnits) {
+    const std::int64_t count = duration / unit.length;
+    duration %= unit.length;
+    if (count == 0) continue;
+    text += std::to_string(std::abs(count));
+    text += unit.spellings.substr(0, unit.spellings.find(' '));
+  }
+  return text;
+}
+
+absl::StatusOr<double> ParseQuantity(std::string_view text) {
+  const auto malformed = [] {
+    return absl::InvalidArgumentError("a number, such as 12, 0.5, 80%, 500m or 500Mi");
+  };
+  if (text.size() > kMaxValueBytes) return malformed();
+  text = internal::TrimSpace(text);
+  const bool minus = TakeMinus(text);
+  const std::optional<TypedDecimal> number = TakeDecimal(text);
+  const std::optional<QuantityScale> scale = LenientScale(internal::TrimSpace(text));
+  if (!number || !scale) return malformed();
+  const std::string plain =
+      fmt::format("{}e{}", number->digits, number->exponent + scale->exponent);
+  double value = 0;
+  const std::errc error = std::from_chars(plain.data(), plain.data() + plain.size(), value).ec;
+  value = std::ldexp(value, static_cast<int>(scale->shift));
+  if (error != std::errc() || !std::isfinite(value)) {
+    return absl::InvalidArgumentError("a number of a size from 1e-307 to 1e308, or 0");
+  }
+  return minus && value != 0 ? -value : value;
+}
+
+absl::StatusOr<std::int64_t> ParseKubernetesMilli(std::string_view text) {
+  const auto malformed = [] {
+    return absl::InvalidArgumentError("a Kubernetes quantity, such as 2, 0.5, 500m, 1e3 or 500Mi");
+  };
+  if (text.size() > kMaxValueBytes) return malformed();
+  const bool minus = TakeMinus(text);
+  std::optional<TypedDecimal> number = TakeDecimal(text);
+  const std::optional<QuantityScale> scale = KubernetesScale(text);
+  if (!number || !scale) return malformed();
+  number->exponent += scale->exponent + 3;
+  const std::optional<std::int64_t> milli =
+      TimesRoundedUp(*number, std::uint64_t{1} << scale->shift);
+  if (!milli) return absl::InvalidArgumentError("a Kubernetes quantity of at most 9P");
+  return minus ? -*milli : *milli;
+}
+
+}  // namespace bellows
