@@ -99,7 +99,10 @@ void SimulatedPool::EndJobs() {
     --worker.jobs;
     if (worker.rank != kDraining) {
       MarkFree(worker.rank);
-    } else if (worker.jobs == 0) {
+      continue;
+    }
+    --draining_jobs_;
+    if (worker.jobs == 0) {
       --draining_instances_;
       released_workers_.push_back(index);
     }
@@ -170,6 +173,7 @@ void SimulatedPool::Drain(std::size_t count) {
   victims.resize(count);
   for (const std::size_t index : victims) {
     workers_[index].rank = kDraining;
+    draining_jobs_ += workers_[index].jobs;
     if (workers_[index].jobs > 0) {
       ++draining_instances_;
     } else {
@@ -198,6 +202,12 @@ Load SimulatedPool::load() const {
                                .completions = starts - std::ssize(running_),
                                .busy_time = busy_time_,
                                .queued_time = queued_time_}};
+}
+
+double SimulatedPool::utilization() const {
+  if (ready_.empty()) return started_ < arrived_ ? 1 : 0;
+  return static_cast<double>(std::ssize(running_) - draining_jobs_) /
+         static_cast<double>(std::ssize(ready_) * slots_per_instance_);
 }
 
 bool SimulatedPool::stranded() const { return arrived_ == jobs_.size() && running_.empty(); }

@@ -27,6 +27,8 @@ class SimulatedPool {
   void Resize(int instances);
 
   Load load() const;
+  // The busy share of the ready slots. Without any, 1 if jobs wait.
+  double utilization() const;
   int ready_instances() const { return static_cast<int>(ready_.size()); }
   int booting_instances() const { return static_cast<int>(boot_ends_.size()); }
   int draining_instances() const { return draining_instances_; }
@@ -82,6 +84,7 @@ class SimulatedPool {
   std::size_t first_free_word_ = 0;
   std::deque<sim::Millis> boot_ends_;
   int draining_instances_ = 0;
+  std::int64_t draining_jobs_ = 0;
 
   std::int64_t late_starts_ = 0;
   // Unlike the cost, these can pass 2^63 within the limits.

@@ -84,6 +84,7 @@ void ObserveSimulatedPool(const internal::SimulatedPool& pool, Snapshot& snapsho
   snapshot.ready_instances = pool.ready_instances();
   snapshot.draining_instances = pool.draining_instances();
   snapshot.load = pool.load();
+  for (Signal& signal : snapshot.signals) signal.value = pool.utilization();
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ absl::StatusOr<Score> Simulate(std::span<const Job> jobs, StrategyPtr strategy,
   if (absl::Status status = CheckJobs(jobs, interval); !status.ok()) return status;
 
   internal::SimulatedPool pool(jobs, options);
-  Snapshot snapshot;
+  Snapshot snapshot{.signals = {{.name = "cpu"}, {.name = "memory"}}, .data_floor_instances = 0};
   Plan plan;
   Millis stranded_for{};
   for (Millis time{}; pool.RunUntil(time); time += interval) {

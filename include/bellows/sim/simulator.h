@@ -8,7 +8,8 @@
 // boots, newest first, and then drains the ready instances with the fewest jobs, newest first. A
 // draining instance never returns. The run stops when the last job ends.
 //
-// A snapshot has the counts, and the load with its totals and oldest wait.
+// A snapshot has the counts, the load with its totals and oldest wait, a data floor of 0, and two
+// signals, "cpu" and "memory", which both give the busy share of the ready slots.
 // Threads: calls share nothing, so any number may run at once on the same jobs.
 
 #pragma once
