@@ -128,6 +128,9 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
     quiet_until_ = After(std::chrono::steady_clock::now(),
                          std::clamp(reply->retry_after, std::chrono::seconds(1), kMaxRetryAfter));
   }
+  if (reply->code == 409 && reply->repeated) {
+    return absl::UnavailableError("the connection broke, and the write may have been applied");
+  }
   if (reply->code != 200 && reply->code != 201) return Refusal(*reply);
 
   ApiObject object;

@@ -4,19 +4,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <optional>
 #include <string_view>
-#include <system_error>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "adapters/kubernetes/files.h"
 #include "adapters/kubernetes/names.h"
 #include "bellows/model/explain.h"
+#include "config/text.h"
 #include "strategy/option_check.h"
 
 namespace bellows::internal {
@@ -32,14 +31,8 @@ absl::Status CredentialFileError(std::string_view what, const std::string& path,
 
 // Up to one byte more than a credential may have.
 absl::StatusOr<std::string> ReadCredentialFile(std::string_view what, const std::string& path) {
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-  if (!file) return CredentialFileError(what, path, std::generic_category().message(errno));
-  std::string text(kMaxCredentialBytes + 1, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-  if (std::ferror(file.get()) != 0) {
-    return CredentialFileError(what, path, std::generic_category().message(errno));
-  }
+  absl::StatusOr<std::string> text = ReadFileHead(path, kMaxCredentialBytes + 1);
+  if (!text.ok()) return CredentialFileError(what, path, std::string(text.status().message()));
   return text;
 }
 
@@ -111,7 +104,7 @@ void CheckServerUrl(ApiEndpoint& endpoint, OptionCheck& check) {
     endpoint.loopback = IsLoopbackHost(UrlPart(url.get(), CURLUPART_HOST).value_or(""));
   }
   check.Require(scheme == "https" || (scheme == "http" && endpoint.loopback), "server",
-                QuoteBriefly(server), "https://HOST[:PORT][/PREFIX], or http on loopback");
+                QuotedText(server), "https://HOST[:PORT][/PREFIX], or http on loopback");
   while (server.ends_with('/')) server.pop_back();
 }
 
@@ -138,7 +131,7 @@ absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
   CheckServerUrl(endpoint, check);
   check
       .Require(IsDnsLabel(resolved.namespace_name), "namespace_name",
-               QuoteBriefly(resolved.namespace_name), kDnsLabelRule)
+               QuotedText(resolved.namespace_name), kDnsLabelRule)
       .Between("timeout", resolved.timeout, std::chrono::milliseconds(1), std::chrono::hours(1))
       .Require(resolved.token.empty() || resolved.token_file.empty(), "token", "set",
                "empty when token_file is set")

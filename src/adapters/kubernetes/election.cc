@@ -19,6 +19,7 @@
 #include "adapters/kubernetes/names.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
+#include "config/text.h"
 #include "strategy/option_check.h"
 
 namespace bellows::kubernetes {
@@ -31,11 +32,11 @@ using internal::ApiRequest;
 absl::Status CheckElectionOptions(const ElectionOptions& options) {
   return internal::OptionCheck("election")
       .Require(internal::IsDnsName(options.lease_name), "lease_name",
-               internal::QuoteBriefly(options.lease_name), internal::kDnsNameRule)
+               internal::QuotedText(options.lease_name), internal::kDnsNameRule)
       .Require(options.identity.size() <= 253 &&
                    std::all_of(options.identity.begin(), options.identity.end(),
                                [](char c) { return c >= ' ' && c < '\x7F'; }),
-               "identity", internal::QuoteBriefly(options.identity),
+               "identity", internal::QuotedText(options.identity),
                "at most 253 printable ASCII characters")
       .AtLeast("retry_period", options.retry_period, std::chrono::milliseconds(1))
       .Above("renew_deadline", options.renew_deadline, options.retry_period)

@@ -15,7 +15,14 @@ namespace {
 struct HttpDownload {
   std::string body;
   std::size_t bytes = 0;
+  int requests = 0;
 };
+
+int CountHttpRequest(void* download, char* /*ip*/, char* /*own_ip*/, int /*port*/,
+                     int /*own_port*/) {
+  ++static_cast<HttpDownload*>(download)->requests;
+  return CURL_PREREQFUNC_OK;
+}
 
 // Taking fewer bytes than were offered ends the transfer.
 std::size_t CountHttpBytes(char* /*data*/, std::size_t /*one*/, std::size_t size, void* download) {
@@ -62,6 +69,7 @@ absl::StatusOr<HttpSession> HttpSession::Create(const std::string& ca_file, bool
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   curl_easy_setopt(curl, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, &CountHttpRequest);
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &CountHttpBytes);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &KeepHttpBytes);
   if (direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
@@ -105,6 +113,7 @@ absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::strin
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
+  curl_easy_setopt(curl, CURLOPT_PREREQDATA, &download);
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &download);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
@@ -112,7 +121,7 @@ absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::strin
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
   if (code != CURLE_OK) return HttpFailure(code, detail.data(), download);
 
-  HttpReply reply{.body = std::move(download.body)};
+  HttpReply reply{.body = std::move(download.body), .repeated = download.requests > 1};
   curl_off_t retry_after = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.code);
   curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);

@@ -21,6 +21,8 @@ struct HttpReply {
   std::string body{};
   // Zero if the server gave none.
   std::chrono::seconds retry_after{};
+  // The connection broke, and libcurl sent the request again on a new one.
+  bool repeated = false;
 };
 
 class HttpSession {

@@ -1,9 +1,6 @@
 #include "adapters/kubernetes/names.h"
 
-#include <algorithm>
 #include <cstddef>
-
-#include "bellows/model/explain.h"
 
 namespace bellows::internal {
 namespace {
@@ -24,13 +21,6 @@ bool IsDnsName(std::string_view text) {
     text.remove_prefix(dot + 1);
   }
   return IsDnsPart(text);
-}
-
-std::string QuoteBriefly(std::string_view text) {
-  std::size_t size = std::min<std::size_t>(text.size(), 80);
-  // Never cut inside a UTF-8 character.
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  return '"' + Printable(text.substr(0, size)) + (size < text.size() ? "...\"" : "\"");
 }
 
 }  // namespace bellows::internal

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <string>
 #include <string_view>
 
 namespace bellows::internal {
@@ -14,8 +13,5 @@ inline constexpr std::string_view kDnsNameRule =
 
 bool IsDnsLabel(std::string_view text);
 bool IsDnsName(std::string_view text);
-
-// For messages: in quotes, printable, and cut short if it is long.
-std::string QuoteBriefly(std::string_view text);
 
 }  // namespace bellows::internal

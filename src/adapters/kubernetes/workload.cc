@@ -11,6 +11,7 @@
 #include "adapters/kubernetes/names.h"
 #include "adapters/kubernetes/pause_reader.h"
 #include "bellows/model/count.h"
+#include "config/text.h"
 #include "strategy/option_check.h"
 
 namespace bellows::internal {
@@ -24,10 +25,10 @@ bool IsApiVersion(std::string_view text) {
 
 absl::Status CheckWorkloadOptions(const kubernetes::WorkloadOptions& options) {
   return OptionCheck("workload")
-      .Require(IsDnsName(options.name), "name", QuoteBriefly(options.name), kDnsNameRule)
-      .Require(IsDnsLabel(options.resource), "resource", QuoteBriefly(options.resource),
+      .Require(IsDnsName(options.name), "name", QuotedText(options.name), kDnsNameRule)
+      .Require(IsDnsLabel(options.resource), "resource", QuotedText(options.resource),
                "a plural in lower case, such as deployments")
-      .Require(IsApiVersion(options.api_version), "api_version", QuoteBriefly(options.api_version),
+      .Require(IsApiVersion(options.api_version), "api_version", QuotedText(options.api_version),
                "GROUP/VERSION, such as apps/v1")
       .AtLeast("leader_warm_up", options.leader_warm_up, Duration::zero())
       .status();

@@ -1,0 +1,120 @@
+#include "adapters/kubernetes/manifest_field.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "bellows/config/values.h"
+#include "bellows/model/explain.h"
+#include "config/text.h"
+
+namespace bellows::internal {
+
+ManifestField ManifestField::operator[](std::string_view key) const {
+  ManifestField child = *this;
+  child.node_ = nullptr;
+  child.path_ += path_.empty() ? "" : ".";
+  child.path_ += Printable(key.substr(0, 253));
+  if (!Is(YamlNode::Kind::kMap)) return child;
+  if (const auto found = node_->entries.find(key); found != node_->entries.end()) {
+    child.node_ = found->second.value;
+    child.line_ = found->second.line;
+  }
+  return child;
+}
+
+std::string_view ManifestField::text() const {
+  return node_ != nullptr ? std::string_view(node_->text) : "";
+}
+
+std::vector<std::string> ManifestField::Keys() const {
+  std::vector<std::string> keys;
+  if (node_ == nullptr) return keys;
+  keys.reserve(node_->entries.size());
+  for (const auto& entry : node_->entries) keys.push_back(entry.first);
+  return keys;
+}
+
+bool ManifestField::ExpectMap(const std::vector<std::string>& keys) const {
+  if (!Is(YamlNode::Kind::kMap)) {
+    Refuse("a map");
+    return false;
+  }
+  for (const auto& [key, entry] : node_->entries) {
+    if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
+    const std::optional<std::size_t> nearest =
+        key.size() < 64 ? NearestWord(key, keys) : std::nullopt;
+    findings_->problems.push_back(fmt::format(
+        "line {}: {} has no field {}; {}", entry.line, path_.empty() ? "the autoscaler" : path_,
+        QuotedText(key),
+        nearest ? "did you mean " + keys[*nearest] + "?" : "it takes " + Alternatives(keys)));
+  }
+  return true;
+}
+
+std::vector<ManifestField> ManifestField::Items(std::size_t most) const {
+  std::vector<ManifestField> items;
+  if (!present()) return items;
+  if (!Is(YamlNode::Kind::kList) || node_->items.size() > most) {
+    Refuse(Is(YamlNode::Kind::kList) ? fmt::format("a list of at most {}", most) : "a list");
+    return items;
+  }
+  for (const YamlNode* node : node_->items) {
+    ManifestField item(*node, *findings_);
+    item.path_ = fmt::format("{}[{}]", path_, items.size());
+    items.push_back(std::move(item));
+  }
+  return items;
+}
+
+std::string ManifestField::Name() const {
+  const std::string_view name = text();
+  if (!name.empty() && name.size() <= 253 && IsUtf8(name) && Printable(name) == name) {
+    return std::string(name);
+  }
+  Refuse("a name of 1 to 253 printable characters");
+  return "";
+}
+
+int ManifestField::Whole(int least, int most) const {
+  const std::optional<std::int64_t> value = ParseWhole(text());
+  if (!value || *value < least || *value > most) {
+    Refuse(fmt::format("a whole number from {} to {}", least, most));
+    return least;
+  }
+  if (*value > 7 && text()[text().starts_with('+') ? 1 : 0] == '0') {
+    Refuse("written without a leading zero, which Kubernetes reads as octal");
+  }
+  return static_cast<int>(*value);
+}
+
+double ManifestField::Quantity(bool allow_zero) const {
+  const absl::StatusOr<std::int64_t> milli = ParseKubernetesMilli(text());
+  if (milli.ok() && *milli >= (allow_zero ? 0 : 1)) return static_cast<double>(*milli) / 1000;
+  Refuse(allow_zero ? "a quantity of 0 or more, such as 0.05 or 50m"
+                    : "a quantity above 0 and below 9P, such as 30, 500m or 1.5Gi");
+  return 1;
+}
+
+std::optional<std::size_t> ManifestField::OneOf(const std::vector<std::string>& words) const {
+  const auto found = std::find(words.begin(), words.end(), text());
+  if (found != words.end()) return static_cast<std::size_t>(found - words.begin());
+  Refuse(Alternatives(words));
+  return std::nullopt;
+}
+
+void ManifestField::Refuse(std::string_view allowed) const {
+  std::string value = "missing";
+  if (Is(YamlNode::Kind::kScalar)) value = QuotedText(node_->text);
+  if (Is(YamlNode::Kind::kList)) value = fmt::format("a list of {}", node_->items.size());
+  if (Is(YamlNode::Kind::kMap)) value = "a map";
+  findings_->problems.push_back(
+      fmt::format("line {}: {} is {}, but must be {}", line_, path_, value, allowed));
+}
+
+void ManifestField::Note(std::string_view text) const {
+  findings_->notes.push_back(fmt::format("line {}: {}: {}", line_, path_, text));
+}
+
+}  // namespace bellows::internal
