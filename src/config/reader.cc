@@ -72,7 +72,7 @@ void ConfigReader::NoteDuplicate(const Setting& first, const Setting& second) {
 
 Keys ConfigReader::Enter(KeyScope scope) {
   scope_ = std::move(scope);
-  scope_failed_ = false;
+  failed_types_.clear();
   return {*this, scope_.prefix};
 }
 
@@ -131,7 +131,8 @@ void ConfigReader::Read(KeyInfo info, const ValueParser& parse) {
           {setting->line,
            fmt::format("{} is {}, but must be {}", SpeltKey(*setting), QuotedText(setting->value),
                        Printable(allowed.empty() ? info.allowed : allowed))});
-      declared.failed = scope_failed_ = true;
+      declared.failed = true;
+      failed_types_.insert(info.type);
     }
   }
   if (declared_.try_emplace(info.key, declared).second) {
@@ -153,7 +154,8 @@ void ConfigReader::Require(const std::string& key) {
   if (info.origin != KeyOrigin::kDefault) return;
   info.value.clear();
   problems_.push_back({.text = fmt::format("{} is missing, but must be {}", key, info.allowed)});
-  found->second.failed = scope_failed_ = true;
+  found->second.failed = true;
+  failed_types_.insert(info.type);
 }
 
 std::vector<std::string> ConfigReader::GroupsUnder(const std::string& prefix) const {
@@ -189,9 +191,12 @@ void ConfigReader::NoteCheck(const absl::Status& status) {
   for (const std::string& clause : clauses) {
     const auto about = declared_.find(scope_.prefix + clause.substr(0, clause.find(' ')));
     if (about != declared_.end()) {
-      if (about->second.failed) continue;
+      // A strategy's limit may come from another key of the same type, which was misread.
+      const bool doubtful =
+          !scope_.section.empty() && failed_types_.contains(keys_[about->second.index].type);
+      if (about->second.failed || doubtful) continue;
       problems_.push_back({about->second.line, Printable(scope_.prefix + clause)});
-    } else if (!scope_failed_) {
+    } else if (failed_types_.empty()) {
       const std::string& prefix = scope_.prefix;
       const std::string name = prefix.empty() ? "pool" : prefix.substr(0, prefix.size() - 1);
       problems_.push_back({.text = Printable(fmt::format("{}: {}", name, clause))});

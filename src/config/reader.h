@@ -91,7 +91,8 @@ class ConfigReader {
   std::map<std::string, Setting> defaults_;
   std::set<std::string, std::less<>> reserved_;
   KeyScope scope_;
-  bool scope_failed_ = false;
+  // Of the scope's keys that were wrong or missing.
+  std::set<KeyType> failed_types_;
   std::vector<KeyInfo> keys_;
   std::map<std::string, Declared> declared_;
   std::vector<Problem> problems_;

@@ -1,0 +1,75 @@
+#include "bellows/config/config.h"
+
+#include <optional>
+#include <utility>
+
+#include "bellows/strategy/combinators.h"
+#include "config/built_in.h"
+#include "config/reader.h"
+#include "config/strategy_list.h"
+#include "strategy/option_check.h"
+
+namespace bellows {
+namespace {
+
+// A stand-in for a bad strategy keeps whatever wraps it from reporting the same again.
+StrategyPtr CheckedOrStandIn(internal::ConfigReader& reader, StrategyPtr strategy) {
+  const absl::Status status = internal::CheckStrategy(strategy);
+  reader.NoteCheck(status);
+  return status.ok() ? std::move(strategy) : Fixed(0);
+}
+
+StrategyPtr WrapInCombinators(internal::ConfigReader& reader, const std::string& prefix,
+                              StrategyPtr strategy) {
+  for (const internal::CombinatorEntry& combinator : internal::BuiltInCombinators()) {
+    const std::string name(combinator.name);
+    const std::string path = prefix + name + ".";
+    if (!reader.AnySetUnder(path)) continue;
+    Keys keys = reader.Enter({.section = name, .prefix = path});
+    strategy = CheckedOrStandIn(reader, combinator.wrap(keys, std::move(strategy)));
+  }
+  return strategy;
+}
+
+StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::StrategyList& list) {
+  for (const auto& combinator : internal::BuiltInCombinators()) reader.Reserve(combinator.name);
+  std::vector<StrategyPtr> strategies;
+  for (const internal::ListedStrategy& listed : list.strategies) {
+    const std::string prefix = listed.label + ".";
+    Keys keys = reader.Enter(
+        {.section = listed.entry->name, .prefix = prefix, .prefix_optional = strategies.empty()});
+    StrategyPtr strategy = CheckedOrStandIn(reader, listed.entry->factory(keys));
+    strategies.push_back(WrapInCombinators(reader, prefix, std::move(strategy)));
+  }
+  if (strategies.empty()) strategies.push_back(Fixed(0));
+  return WrapInCombinators(
+      reader, "", strategies.size() == 1 ? std::move(strategies[0]) : Max(std::move(strategies)));
+}
+
+}  // namespace
+
+absl::StatusOr<Config> BuildConfig(const Settings& settings, const StrategyRegistry& registry) {
+  internal::ConfigReader reader(settings);
+  Keys keys = reader.Enter({});
+  Config config{.pool = internal::DeclarePool(keys)};
+  reader.NoteCheck(Check(config.pool));
+  const internal::StrategyList list = internal::DeclareStrategyList(keys, registry);
+  config.strategy = BuildListed(reader, list);
+
+  std::optional<internal::KeyAdvisor> advisor;
+  reader.NoteUnknownKeys([&](const std::string& key) {
+    if (!advisor) advisor.emplace(registry, list);
+    return advisor->Advice(key);
+  });
+  if (absl::Status status = reader.status(); !status.ok()) return status;
+  config.keys = reader.keys();
+  return config;
+}
+
+absl::StatusOr<Config> LoadConfig(const std::string& path, const StrategyRegistry& registry) {
+  const absl::StatusOr<Settings> settings = Settings::FromFile(path);
+  if (!settings.ok()) return settings.status();
+  return BuildConfig(*settings, registry);
+}
+
+}  // namespace bellows
