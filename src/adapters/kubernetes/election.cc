@@ -202,6 +202,8 @@ class Election::Impl {
     const std::lock_guard lock(mutex_);
     term_.reset();
     may_hold_ = false;
+    // Whoever created the lease does the waiting that a new one calls for.
+    found_missing_ = false;
   }
 
   // By convention, a lease that is given up has no holder and lasts one second.

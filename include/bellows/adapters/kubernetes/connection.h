@@ -22,7 +22,7 @@ struct Connection {
   // Empty outside a pod: "default".
   std::string namespace_name{};
 
-  // The limit for one request, from the name lookup to the last byte of the reply.
+  // The limit for one request, up to the last byte of the reply.
   Duration timeout = std::chrono::seconds(5);
   // Where a pod has its token, ca.crt and namespace.
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";

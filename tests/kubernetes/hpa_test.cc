@@ -1,0 +1,231 @@
+#include "bellows/adapters/kubernetes/hpa.h"
+
+#include <fmt/core.h>
+
+#include "bellows/control/planner.h"
+#include "kubernetes/support.h"
+
+namespace bellows::kubernetes_hpa_test {
+
+using namespace std::chrono_literals;
+using namespace kubernetes;
+using namespace kubernetes_support;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string Sample(const std::string& name) {
+  return ReadFile(BELLOWS_SOURCE_DIR "/tests/kubernetes/manifests/" + name);
+}
+
+// `spec` starts on line 7.
+std::string Manifest(const std::string& spec = "", const std::string& name = "web") {
+  return "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: " + name +
+         "}\nspec:\n  scaleTargetRef: {kind: Deployment, name: web}\n  maxReplicas: 10\n" + spec;
+}
+
+std::string Replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string ErrorOf(const std::string& text, const HpaOptions& options = {}) {
+  return std::string(ParseHpa(text, options).status().message());
+}
+
+std::vector<std::string> MetricsOf(const Hpa& hpa) {
+  std::vector<std::string> lines;
+  for (const TargetMetric& metric : hpa.target.metrics) {
+    const std::array kinds = {"utilization", "average", "value", "total"};
+    const std::array loads = {"<all>", "<busy>", "<queued>"};
+    lines.push_back(fmt::format(
+        "{} {} {}", metric.signal.empty() ? loads.at(std::size_t(metric.load)) : metric.signal,
+        kinds.at(std::size_t(metric.kind)), metric.target));
+  }
+  return lines;
+}
+
+void ExpectTheSample(const std::string& text) {
+  const Hpa hpa = Must(ParseHpa(text));
+  EXPECT_EQ(hpa.name, "web");
+  EXPECT_EQ(hpa.workload.api_version + " " + hpa.workload.kind, "apps/v1 Deployment");
+  EXPECT_EQ(hpa.min_instances, 2);
+  EXPECT_EQ(hpa.max_instances, 40);
+  EXPECT_THAT(MetricsOf(hpa),
+              ElementsAre("cpu utilization 0.6", "app/memory average 524288000",
+                          "in_flight average 2.5", "waiting value 2000", "queue_length total 30"));
+  EXPECT_THAT(hpa.notes, ElementsAre(HasSubstr("of the Ingress main"),
+                                     HasSubstr(R"(where "queue" = "orders")")));
+  const ScalingBehavior behavior = hpa.target.behavior.value();
+  EXPECT_EQ(behavior.grow.window, 30s);
+  EXPECT_EQ(behavior.grow.select, PolicyChoice::kLeastChange);
+  EXPECT_THAT(behavior.grow.policies,
+              ElementsAre(testing::FieldsAre(RatePolicy::Unit::kInstances, 3, 60s),
+                          testing::FieldsAre(RatePolicy::Unit::kPercent, 50, 120s)));
+  EXPECT_EQ(behavior.shrink.window, std::nullopt);
+  EXPECT_EQ(behavior.shrink.select, PolicyChoice::kDisabled);
+}
+
+TEST(Hpa, ReadsWhatPeopleWriteAndWhatKubectlPrints) {
+  for (const char* name : {"web.yaml", "kubectl_get.yaml", "kubectl_get_list.json"}) {
+    SCOPED_TRACE(name);
+    ExpectTheSample(Sample(name));
+  }
+  ExpectTheSample(Replaced(Sample("web.yaml"), "autoscaling/v2", "autoscaling/v2beta2"));
+}
+
+TEST(Hpa, ReadsFilesAsEditorsSaveThem) {
+  const std::string text = Sample("web.yaml");
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : Replaced(text, "\n", "\r\n")) utf16 += {c, '\0'};
+  const std::string json = Sample("kubectl_get_list.json");
+  int index = 0;
+  for (const std::string& variant :
+       {"\xEF\xBB\xBF" + text, Replaced(text, "\n", "\r\n"), Replaced(text, "\n", "\r"),
+        Replaced(text, "\n", "  # caf\xE9\n\n"), text.substr(0, text.size() - 1), utf16,
+        Replaced(json, "    ", "\t"), Replaced(Replaced(json, "\n", ""), "\": ", "\":"),
+        Replaced(json, "\"uid\": \"", "\"uid\": \"\\ud83d\\ude00\\/"),
+        "---\n# empty\n---\nkind: Service\n---\n" + text + "---\n- 1\n---\nwords\n...\n"}) {
+    SCOPED_TRACE(index++);
+    ExpectTheSample(variant);
+  }
+}
+
+TEST(Hpa, HasTheDefaultsOfKubernetes) {
+  const Hpa hpa = Must(ParseHpa(Manifest()));
+  EXPECT_EQ(hpa.min_instances, 1);
+  EXPECT_THAT(MetricsOf(hpa), ElementsAre("cpu utilization 0.8"));
+  EXPECT_FALSE(hpa.target.behavior.has_value());
+  EXPECT_FALSE(Must(ParseHpa(Manifest("  behavior:"))).target.behavior.has_value());
+  EXPECT_TRUE(Must(ParseHpa(Manifest("  behavior: {}"))).target.behavior.has_value());
+}
+
+TEST(Hpa, ReadsAnchorsMergesAndTolerances) {
+  const Hpa hpa = Must(ParseHpa(Manifest(R"(  behavior:
+    scaleUp: &up {stabilizationWindowSeconds: 9, tolerance: 0}
+    scaleDown: {tolerance: 50m, <<: *up})")));
+  EXPECT_EQ(hpa.target.behavior->shrink.window, 9s);
+  EXPECT_EQ(hpa.target.tolerance.up, 0);
+  EXPECT_EQ(hpa.target.tolerance.down, 0.05);
+}
+
+int FirstSize(const Hpa& hpa, const Snapshot& snapshot) {
+  Planner planner = Must(Planner::Create({.min_instances = hpa.min_instances,
+                                          .max_instances = hpa.max_instances,
+                                          .slots_per_instance = 10},
+                                         Target(hpa.target)));
+  Plan plan;
+  EXPECT_TRUE(planner.Next(snapshot, {}, plan).ok());
+  return plan.decision.target_instances;
+}
+
+TEST(Hpa, DrivesAPlanner) {
+  // Four instances at 100% with a target of 80%.
+  EXPECT_EQ(FirstSize(Must(ParseHpa(Manifest())),
+                      {.requested_instances = 4, .signals = {{"cpu", 0.5}, {"cpu_request", 0.5}}}),
+            5);
+  EXPECT_EQ(FirstSize(Must(ParseHpa(Manifest(), {.input = HpaInput::kLoad})),
+                      {.requested_instances = 4, .load = Load{.busy_slots = 40, .queued = 900}}),
+            5);
+}
+
+TEST(Hpa, SaysHowEachMetricMapsToLoad) {
+  const Hpa hpa = Must(ParseHpa(Sample("web.yaml"), {.input = HpaInput::kLoad}));
+  EXPECT_THAT(MetricsOf(hpa), ElementsAre("<busy> utilization 0.6", "<all> average 2.5",
+                                          "<queued> value 2000", "<all> total 30"));
+  EXPECT_THAT(
+      hpa.notes,
+      ElementsAre("line 13: spec.metrics[0]: cpu is read as the share of slots that are busy",
+                  HasSubstr("app/memory is left out"), HasSubstr("in_flight is read as"),
+                  HasSubstr("queued jobs"), HasSubstr("queue_length")));
+  EXPECT_THAT(ErrorOf(Manifest("  metrics: [{type: Resource, resource: {name: memory, target: "
+                               "{type: Utilization, averageUtilization: 70}}}]"),
+                      {.input = HpaInput::kLoad}),
+              HasSubstr("nothing in the load stands for memory"));
+}
+
+TEST(Hpa, GivesEachSeriesItsOwnSignal) {
+  std::string spec = "  minReplicas: 0\n  metrics:\n";
+  for (const char* queue : {"a", "b", "a", "c", "b"}) {
+    spec += std::string("  - {type: External, external: {target: {type: Value, value: 1}, ") +
+            "metric: {name: q, selector: {matchLabels: {queue: " + queue + "}}}}}\n";
+  }
+  EXPECT_THAT(MetricsOf(Must(ParseHpa(Manifest(spec)))),
+              ElementsAre("q value 1", "q#2 value 1", "q value 1", "q#3 value 1", "q#2 value 1"));
+}
+
+TEST(Hpa, NamesWhatItDoesNotHonour) {
+  std::string text = Replaced(Sample("web.yaml"), "value: 2k", "value: 2k, averageValue: 1");
+  text = Replaced(text, "metadata:\n",
+                  "metadata:\n  annotations: {autoscaling.alpha.kubernetes.io/behavior: x}\n"
+                  "  labels: {scaledobject.keda.sh/name: web}\n");
+  const Hpa hpa = Must(ParseHpa(Replaced(text, "maxReplicas: 40", "maxReplicas: 2147483647")));
+  EXPECT_THAT(hpa.notes,
+              testing::IsSupersetOf({HasSubstr("behavior: this annotation is not honoured"),
+                                     HasSubstr("KEDA"), HasSubstr("lowered to 1000000"),
+                                     HasSubstr("averageValue: not used")}));
+}
+
+TEST(Hpa, ChoosesAmongSeveralOnlyByName) {
+  const std::string text = Manifest("", "a") + "---\n" + Manifest("", "b, namespace: shop");
+  EXPECT_EQ(ErrorOf(text),
+            R"(there are 2 autoscalers; keep or choose one: "a" (line 1) or "shop/b" (line 8))");
+  EXPECT_EQ(Must(ParseHpa(text, {.name = "b"})).namespace_name, "shop");
+  EXPECT_EQ(Must(ParseHpa(text, {.name = "shop/b"})).name, "b");
+  EXPECT_THAT(ErrorOf(text, {.name = "c"}), HasSubstr("no autoscaler is named \"c\""));
+}
+
+TEST(Hpa, AnErrorNamesTheCause) {
+  const std::string web = Sample("web.yaml");
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"", "no document has \"kind: HorizontalPodAutoscaler\""},
+      {"kind: ScaledObject", "their kind is \"ScaledObject\""},
+      {Manifest("  maxReplicas: 20"), "line 7: the key \"maxReplicas\" is already on line 6"},
+      {R"({"a": 1, "\u0061": 2})", "the key \"a\" is already on line 1"},
+      {Manifest("  behaviour: {}"),
+       "line 7: spec has no field \"behaviour\"; did you mean behavior?"},
+      {Manifest("behavior: {}"), "the autoscaler has no field \"behavior\""},
+      {Manifest("  minReplicas: 11"),
+       "spec.maxReplicas is \"10\", but must be a whole number from 11"},
+      {Manifest("  minReplicas: 0"), "unless there is an Object or External metric"},
+      {Manifest("  minReplicas: 010"), "octal"},
+      {Manifest("  minReplicas: \"\\e[2J\""), "is \"\\x1b[2J\""},
+      {Manifest("  minReplicas: {{ .Values.min }}"), "helm template"},
+      {Manifest("\tminReplicas: 2"), "not tabs"},
+      {Manifest("  metrics: {type: Pods}"), "spec.metrics is a map, but must be a list"},
+      {Replaced(web, "autoscaling/v2", "autoscaling/v1"), "kubectl get hpa.v2.autoscaling"},
+      {Replaced(web, "500Mi", "500MB"), "averageValue is \"500MB\", but must be a quantity"},
+      {Replaced(web, "2k", "0"), "line 30: spec.metrics[3].object.target.value is \"0\""},
+      {Replaced(web, ": 60}", ": 60%}"), "averageUtilization is \"60%\""},
+      {Replaced(web, "type: Value", "type: Utilization"), "must be AverageValue or Value"},
+      {Replaced(web, "- type: Pods", "- type: Object"), "pods is a map, but must be absent"},
+      {Replaced(web, "Seconds: 30", "Seconds: 3601"), "from 0 to 3600"},
+      {Replaced(web, "Disabled", "disabled"), "must be Max, Min or Disabled"},
+      {web.substr(0, web.find("2.5")), "line 25: "},
+      {std::string("PK\3\4\0", 5), "not text"},
+      {",", "unexpected text"},
+      {"a: &a [*a]", "contains itself"},
+  };
+  for (const auto& [text, cause] : cases) EXPECT_THAT(ErrorOf(text), HasSubstr(cause));
+}
+
+TEST(Hpa, LimitsSizeDepthAndAliases) {
+  EXPECT_EQ(ErrorOf(Manifest() + std::string(1 << 20, '\n')), "larger than 1 MiB");
+  EXPECT_THAT(ErrorOf(std::string(5000, '[')), HasSubstr("deeper than 100 levels"));
+  std::string bomb = "a0: &a0 [x, x]\n";
+  for (int i = 1; i < 80; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+  EXPECT_THAT(ErrorOf(bomb), HasSubstr("counting what aliases repeat"));
+}
+
+TEST(Hpa, EveryProblemOfAFileHasItsOwnLine) {
+  const TempFolder folder;
+  const std::string path = folder.Write("hpa.yaml", Manifest("  minReplicas: x\n  metrics: 3"));
+  EXPECT_EQ(std::string(LoadHpa(path).status().message()),
+            path + ": line 7: spec.minReplicas is \"x\", but must be a whole number from 0 to " +
+                "1000000\n" + path + ": line 8: spec.metrics is \"3\", but must be a list");
+  EXPECT_THAT(LoadHpa(path + "2").status(),
+              Fails(absl::StatusCode::kNotFound, path + "2: No such"));
+}
+
+}  // namespace bellows::kubernetes_hpa_test
