@@ -1,0 +1,314 @@
+// Draws the report's charts from its data. A chart has at most one point for each two pixels, so
+// drawing takes as long for a month as for an hour. Text enters the page only as textContent.
+'use strict';
+
+/**
+ * Times are in seconds from the start of the trace.
+ * @typedef {[time: number, reason: string]} Change
+ * @typedef {object} Run
+ * @property {string} name
+ * @property {number} cost In instance-hours.
+ * @property {number} late The share of late jobs.
+ * @property {boolean} met
+ * @property {number} lateLimit
+ * @property {number} waitLimit
+ * @property {number} warmUp
+ * @property {number[]} ready The mean ready slots in each slice.
+ * @property {number[]} waits The longest wait in each slice.
+ * @property {number} changeCount
+ * @property {Change[]} changes
+ * @typedef {{slice: number, load: number[], runs: Run[]}} Data
+ * @typedef {{run: Run, svg: SVGElement, cursor: SVGElement}} Chart
+ */
+
+const COLOURS = ['#1f77d0', '#d97706', '#0f9470', '#9a5fd6', '#d6479b', '#1d9bb5', '#8c8a16'];
+const [LEFT, RIGHT] = [52, 8];
+// The tops and bottoms of a chart's bands.
+const [SLOTS_TOP, SLOTS_BASE, TICKS, WAITS_TOP, WAITS_BASE] = [8, 112, 120, 134, 170];
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {Data} */
+const data = JSON.parse(byId('data').textContent || '');
+const span = data.slice * data.load.length;
+let view = {from: 0, to: span};
+let plotWidth = 1;
+
+/** @param {number} time */
+const xOf = (time) => LEFT + (time - view.from) / (view.to - view.from) * plotWidth;
+/** @param {number} x */
+const timeAt = (x) =>
+  view.from + Math.min(Math.max((x - LEFT) / plotWidth, 0), 1) * (view.to - view.from);
+/** @param {number[]} values */
+const highest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
+/** @param {number[]} values */
+const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
+/** @param {number} value */
+const short = (value) => String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+
+/** @param {number} seconds */
+function durationText(seconds) {
+  if (seconds >= 7200) return `${short(seconds / 3600)}h`;
+  return seconds >= 120 ? `${short(seconds / 60)}min` : `${short(seconds)}s`;
+}
+
+/** @param {number} time @param {number} step The finest part that matters. */
+function timeText(time, step = 1) {
+  const day = `${Math.floor(time / 86400)}d`;
+  if (step >= 86400) return day;
+  const clock = new Date(Math.round(time * 1000)).toISOString()
+    .slice(11, step >= 60 ? 16 : step >= 1 ? 19 : 23);
+  return span > 86400 ? `${day} ${clock}` : clock;
+}
+
+// The first of 1, 2, 5, 10, 20 and so on that reaches `value`.
+/** @param {number} value */
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value || 1));
+  return power * ([1, 2, 5].find((factor) => factor * power >= value) || 10);
+}
+
+/**
+ * @param {Element} parent @param {string} tag
+ * @param {Record<string, string | number>} attributes @param {string} text
+ */
+function add(parent, tag, attributes, text = '') {
+  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
+  element.textContent = text;
+  return parent.appendChild(element);
+}
+
+/** @param {Element} svg @param {number} x @param {number} y @param {string} text */
+const label = (svg, x, y, text, anchor = 'end') =>
+  add(svg, 'text', {x, y, 'text-anchor': anchor}, text);
+
+/** The slices in view, in columns at least two pixels wide. */
+function columns() {
+  const first = Math.floor(view.from / data.slice);
+  const end = Math.min(Math.ceil(view.to / data.slice), data.load.length);
+  const size = Math.ceil((end - first) / plotWidth * 2);
+  return Array.from({length: Math.ceil((end - first) / size)}, (_, i) =>
+    ({start: first + i * size, end: Math.min(first + (i + 1) * size, end)}));
+}
+
+/** @param {number[]} series @param {(values: number[]) => number} sum */
+const perColumn = (series, sum) => columns().map(({start, end}) => sum(series.slice(start, end)));
+
+// Path steps through one height for each column.
+/** @param {number[]} heights */
+const steps = (heights) => columns().map(({end}, i) =>
+  `V${heights[i].toFixed(1)}H${xOf(Math.min(end * data.slice, view.to)).toFixed(1)}`).join('');
+
+/** @param {Element} svg @param {string} name @param {number} base @param {number[]} heights */
+const area = (svg, name, base, heights) =>
+  add(svg, 'path', {class: name, d: `M${LEFT} ${base}${steps(heights)}V${base}Z`});
+
+/** @param {Element} svg */
+function drawTimeAxis(svg) {
+  const least = (view.to - view.from) / plotWidth * 90;
+  const step = least < 1 ? roundUp(least) :
+    [1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 21600, 43200].find((s) => s >= least) ||
+    86400 * roundUp(Math.max(least / 86400, 1));
+  for (let i = Math.ceil(view.from / step); xOf(i * step) < LEFT + plotWidth - 20; i++) {
+    add(svg, 'path', {class: 'grid', d: `M${xOf(i * step)} ${SLOTS_TOP}V${WAITS_BASE + 3}`});
+    label(svg, xOf(i * step), WAITS_BASE + 15, timeText(i * step, step), 'middle');
+  }
+}
+
+/** @param {Element} svg @param {Run} run @param {number} top */
+function drawSlots(svg, run, top) {
+  /** @param {number} slots */
+  const y = (slots) => SLOTS_BASE - slots / top * (SLOTS_BASE - SLOTS_TOP);
+  for (let slots = 0; slots <= top; slots += roundUp(top / 4)) {
+    add(svg, 'path', {class: 'grid', d: `M${LEFT} ${y(slots)}h${plotWidth}`});
+    label(svg, LEFT - 6, y(slots) + 3, slots > 0 ? short(slots) : '0 slots');
+  }
+  area(svg, 'peak', SLOTS_BASE, perColumn(data.load, highest).map(y));
+  area(svg, 'load', SLOTS_BASE, perColumn(data.load, mean).map(y));
+  const ready = perColumn(run.ready, mean).map(y);
+  add(svg, 'path', {class: 'ready', d: `M${LEFT} ${ready[0]}${steps(ready)}`});
+  const ticks = run.changes.filter(([time]) => time >= view.from && time <= view.to)
+    .map(([time, reason]) => `M${Math.round(xOf(time))} ${TICKS}v${/^grow/.test(reason) ? -5 : 5}`);
+  add(svg, 'path', {class: 'changes', d: [...new Set(ticks)].join('')});
+}
+
+// On a scale of square roots.
+/** @param {Element} svg @param {Run} run @param {number} top */
+function drawWaits(svg, run, top) {
+  /** @param {number} wait */
+  const y = (wait) => WAITS_BASE - Math.sqrt(wait / top) * (WAITS_BASE - WAITS_TOP);
+  const waits = perColumn(run.waits, highest);
+  area(svg, 'waits', WAITS_BASE, waits.map(y));
+  area(svg, 'late', WAITS_BASE, waits.map((wait) => y(wait > run.waitLimit ? wait : 0)));
+  add(svg, 'path', {class: 'limit', d: `M${LEFT} ${y(run.waitLimit)}h${plotWidth}`});
+  label(svg, LEFT - 6, WAITS_TOP + 6, durationText(top));
+  label(svg, LEFT - 6, WAITS_BASE, 'wait');
+}
+
+// All charts share their scales, so that they compare by eye.
+/** @param {Chart[]} charts */
+function drawCharts(charts) {
+  plotWidth = Math.max(byId('runs').clientWidth - LEFT - RIGHT, 100);
+  const slots = highest([1, ...perColumn(data.load, highest),
+    ...data.runs.map((run) => highest(perColumn(run.ready, mean)))]);
+  const wait = highest(data.runs.map((run) =>
+    highest([0.001, run.waitLimit, ...perColumn(run.waits, highest)])));
+  for (const {run, svg, cursor} of charts) {
+    svg.replaceChildren();
+    drawTimeAxis(svg);
+    drawSlots(svg, run, slots);
+    drawWaits(svg, run, wait);
+    const width = Math.min(xOf(run.warmUp) - LEFT, plotWidth);
+    if (width > 0) add(svg, 'rect', {class: 'warm-up', x: LEFT, width, height: WAITS_BASE});
+    if (width > 50) label(svg, LEFT + 4, SLOTS_TOP + 9, 'warm-up', 'start');
+    cursor.setAttribute('width', '0');
+    svg.append(cursor);
+  }
+  byId('reset').toggleAttribute('disabled', view.from === 0 && view.to === span);
+}
+
+/** Lateness is on a scale of square roots, so that runs near the objective stay apart. */
+function drawScatter() {
+  const svg = byId('scatter');
+  const [left, right, top, base] = [44, 370, 16, 176];
+  svg.setAttribute('viewBox', '0 0 380 210');
+  const mostCost = highest(data.runs.map((run) => run.cost)) * 1.1 || 1;
+  const mostLate = highest(data.runs.map((run) => Math.max(run.late, run.lateLimit))) * 1.2 || 0.01;
+  /** @param {number} late */
+  const x = (late) => left + Math.sqrt(late / mostLate) * (right - left);
+  /** @param {number} cost */
+  const y = (cost) => base - cost / mostCost * (base - top);
+  for (let cost = 0; cost <= mostCost; cost += roundUp(mostCost / 5)) {
+    add(svg, 'path', {class: 'grid', d: `M${left} ${y(cost)}H${right}`});
+    label(svg, left - 8, y(cost) + 3, short(cost));
+  }
+  for (const late of [0, ...[40, 10, 2.5].map((part) => roundUp(mostLate / part))]) {
+    label(svg, x(late), base + 14, `${short(late * 100)}%`, 'middle');
+  }
+  label(svg, 0, 9, 'instance-hours', 'start');
+  label(svg, right, base + 29, 'late jobs; the objective is left of the dashed line');
+  add(svg, 'path', {class: 'limit', d: `M${x(data.runs[0].lateLimit)} ${top}V${base}`});
+  /** @type {{x: number, y: number}[]} */
+  const taken = [];
+  data.runs.forEach((run, i) => {
+    const group = add(svg, 'g', {style: `--run:${COLOURS[i % COLOURS.length]}`});
+    add(group, 'title', {}, `${run.name}: ${short(run.cost)} h, ${short(run.late * 100)}% late`);
+    add(group, 'circle',
+      {class: run.met ? 'met' : 'missed', cx: x(run.late), cy: y(run.cost), r: 4});
+    const flipped = x(run.late) > right - 110;
+    const place = {x: x(run.late) + (flipped ? -70 : 8), y: y(run.cost) - 5};
+    while (taken.some((p) => Math.abs(p.x - place.x) < 70 && Math.abs(p.y - place.y) < 12)) {
+      place.y += 6;
+    }
+    taken.push(place);
+    const name = run.name.length > 20 ? `${run.name.slice(0, 19)}…` : run.name;
+    label(group, place.x + (flipped ? 62 : 0), place.y, name, flipped ? 'end' : 'start')
+      .classList.add('name');
+  });
+}
+
+/** @param {Chart[]} charts @param {number} from @param {number} to */
+function moveCursors(charts, from, to) {
+  for (const {cursor} of charts) {
+    cursor.setAttribute('x', `${xOf(Math.min(from, to))}`);
+    cursor.setAttribute('width', `${Math.max(Math.abs(xOf(to) - xOf(from)), 1)}`);
+  }
+}
+
+// Those under the pointer, or else the last before it.
+/** @param {Run} run @param {number} time */
+function changesNear(run, time) {
+  const reach = (view.to - view.from) / plotWidth * 3;
+  const near = run.changes.filter(([at]) => Math.abs(at - time) <= reach);
+  return near.length > 0 ? near : run.changes.filter(([at]) => at < time).slice(-1);
+}
+
+/** @param {Chart} chart @param {number} time @param {Change[]} changes */
+function showTip({run, svg}, time, changes) {
+  const slice = Math.floor(time / data.slice);
+  const column = columns().findIndex(({end}) => end > slice);
+  /** @param {number[]} series @param {(values: number[]) => number} sum */
+  const here = (series, sum) => perColumn(series, sum)[column] || 0;
+  const lines = [
+    `${timeText(time)}: load ${short(here(data.load, mean))}, ready slots ` +
+      `${short(here(run.ready, mean))}, longest wait ${durationText(here(run.waits, highest))}`,
+    ...changes.slice(0, 6).map(([at, reason]) => `${timeText(at)} ${reason}`)];
+  if (changes.length > 6) lines.push(`and ${changes.length - 6} more; drag to zoom`);
+  const tip = byId('tip');
+  tip.textContent = lines.join('\n');
+  tip.hidden = false;
+  const box = svg.getBoundingClientRect();
+  const x = box.left + xOf(time);
+  const fits = x + tip.offsetWidth + 30 < window.innerWidth;
+  tip.style.left = `${fits ? x + 12 : Math.max(x - tip.offsetWidth - 12, 0)}px`;
+  tip.style.top =
+    `${Math.max(Math.min(box.top + TICKS + 8, window.innerHeight - tip.offsetHeight), 0)}px`;
+}
+
+/** @param {Chart} chart @param {Chart[]} charts */
+function listen(chart, charts) {
+  const {run, svg} = chart;
+  /** @type {number | undefined} */
+  let dragStart;
+  let pointed = -1;
+  /** @param {PointerEvent} event */
+  const timeOf = (event) => timeAt(event.clientX - svg.getBoundingClientRect().left);
+  svg.onpointerdown = (event) => {
+    dragStart = timeOf(event);
+  };
+  svg.onpointermove = (event) => {
+    pointed = timeOf(event);
+    moveCursors(charts, dragStart === undefined ? pointed : dragStart, pointed);
+    showTip(chart, pointed, changesNear(run, pointed));
+  };
+  svg.onpointerup = svg.onpointerleave = (event) => {
+    const [start, end] = [dragStart, timeOf(event)];
+    dragStart = undefined;
+    if (event.type === 'pointerleave') byId('tip').hidden = true;
+    if (start === undefined || Math.abs(xOf(end) - xOf(start)) < 5) return;
+    const width = Math.min(Math.max(Math.abs(end - start), data.slice * 4), span);
+    const from = Math.min(start, end, span - width);
+    view = {from, to: from + width};
+    drawCharts(charts);
+  };
+  svg.onkeydown = (event) => {
+    const inView = run.changes.filter(([at]) => at >= view.from && at <= view.to);
+    const change = event.key === 'ArrowRight' ? inView.find(([at]) => at > pointed) :
+      event.key === 'ArrowLeft' && inView.reverse().find(([at]) => at < pointed);
+    if (!change) return;
+    event.preventDefault();
+    pointed = change[0];
+    moveCursors(charts, pointed, pointed);
+    showTip(chart, pointed, [change]);
+  };
+}
+
+/** @param {Run} run @param {number} index @returns {Chart} */
+function addChart(run, index) {
+  const section = byId('runs').appendChild(document.createElement('section'));
+  for (const element of [section, document.querySelectorAll('tr')[index + 1]]) {
+    element.style.setProperty('--run', COLOURS[index % COLOURS.length]);
+  }
+  const heading = section.appendChild(document.createElement('h2'));
+  heading.textContent = `${run.name} `;
+  heading.appendChild(document.createElement('small')).textContent = `${run.changeCount} changes` +
+    (run.changes.length < run.changeCount ? `; the larger ${run.changes.length} are shown` : '');
+  const svg = add(section, 'svg', {tabindex: 0, role: 'img', 'aria-label': run.name});
+  return {run, svg, cursor: add(svg, 'rect', {class: 'cursor', height: WAITS_BASE})};
+}
+
+function main() {
+  const charts = data.runs.map(addChart);
+  for (const chart of charts) listen(chart, charts);
+  byId('reset').onclick = () => {
+    view = {from: 0, to: span};
+    drawCharts(charts);
+  };
+  window.onresize = () => drawCharts(charts);
+  drawScatter();
+  drawCharts(charts);
+}
+
+if (data.runs.length > 0) main();
