@@ -1,0 +1,272 @@
+#include "cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "bellows/config/config.h"
+#include "bellows/model/explain.h"
+#include "bellows/sim/report.h"
+#include "cli/console.h"
+#include "cli/contender.h"
+#include "cli/hpa.h"
+#include "cli/output.h"
+#include "cli/workload.h"
+#include "sim/score_table.h"
+
+namespace bellows::cli {
+namespace {
+
+// What a score alone would hide: that the strategy could not see, or could not grow.
+class RoundWatcher {
+ public:
+  void Note(const sim::Round& round) {
+    ++rounds_;
+    if (round.decision.blind && blind_rounds_++ == 0) blind_cause_ = round.decision.cause;
+    if (round.decision.held_by == Guard::kMax) ++capped_rounds_;
+  }
+
+  void Warn(const std::string& run, const sim::Score& score, const PoolOptions& pool) const {
+    if (blind_rounds_ * 2 > rounds_) {
+      PrintWarning(
+          fmt::format("{} was blind in {} of {} rounds ({}); a simulation has no signals "
+                      "but the load",
+                      run, blind_rounds_, rounds_, Explain(blind_cause_)));
+    }
+    if (capped_rounds_ * 20 > rounds_ && !score.met) {
+      PrintWarning(fmt::format("{} wanted more than the maximum of {} instances in {} of {} rounds",
+                               run, pool.max_instances, capped_rounds_, rounds_));
+    }
+  }
+
+ private:
+  std::int64_t rounds_ = 0;
+  std::int64_t blind_rounds_ = 0;
+  std::int64_t capped_rounds_ = 0;
+  Cause blind_cause_;
+};
+
+// `report` may be null.
+absl::StatusOr<Outcome> RunContender(const Flags& flags, const Workload& workload,
+                                     const Contender& contender, const sim::Options& shared,
+                                     sim::Report* report) {
+  absl::StatusOr<Config> config = BuildConfig(SettingsFor(contender, flags.pool, workload, shared));
+  if (!config.ok()) return config.status();
+  if (const std::optional<WaitObjective> aim = OtherObjective(*config, shared.objective)) {
+    PrintWarning(fmt::format("{} aims for \"{}\", but is scored by \"{}\"", contender.name,
+                             internal::ObjectiveText(*aim),
+                             internal::ObjectiveText(shared.objective)));
+  }
+  const std::string run = fmt::format("{} on {}", contender.name, workload.name);
+  const std::vector<sim::Job>& jobs = workload.trace.jobs;
+  RoundWatcher watcher;
+  std::optional<Progress> progress(std::in_place, "simulating " + run, flags.quiet);
+  sim::Options options = OptionsFor(*config, workload, shared);
+  options.on_round = [&](const sim::Round& round) {
+    watcher.Note(round);
+    progress->Set(Seconds(round.time) / (jobs.back().arrival + sim::Millis(1)));
+  };
+  const absl::StatusOr<sim::Score> score =
+      report != nullptr ? report->Add(contender.name, std::move(config->strategy), options)
+                        : sim::Simulate(jobs, std::move(config->strategy), options);
+  progress.reset();
+  if (!score.ok()) {
+    return absl::Status(score.status().code(),
+                        fmt::format("{}: {}", run, std::string(score.status().message())));
+  }
+  watcher.Warn(run, *score, options.pool);
+  return Outcome{.name = workload.name, .strategy = contender.name, .score = *score};
+}
+
+// Loads the jobs, and returns what all contenders share.
+absl::StatusOr<sim::Options> Prepare(const Flags& flags, std::span<const Contender> contenders,
+                                     Workload& workload) {
+  if (absl::Status status = LoadJobs(flags, workload); !status.ok()) return status;
+  sim::Options shared = SharedOptions(flags.pool, workload, contenders);
+  if (const sim::Millis last = workload.trace.jobs.back().arrival; last < shared.warm_up) {
+    return absl::InvalidArgumentError(
+        fmt::format("{}: the warm-up is {}, but the last job arrives after {}, so none is scored",
+                    workload.name, internal::FactText(shared.warm_up), internal::FactText(last)));
+  }
+  return shared;
+}
+
+// Finds a mistake in the settings before any time goes into a trace.
+absl::Status CheckContenders(const Flags& flags, std::span<const Contender> contenders,
+                             const Workload& workload) {
+  const sim::Options shared = SharedOptions(flags.pool, workload, contenders);
+  for (const Contender& contender : contenders) {
+    const auto config = BuildConfig(SettingsFor(contender, flags.pool, workload, shared));
+    if (!config.ok()) return config.status();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NeedOneScenario(std::string_view what) {
+  return absl::InvalidArgumentError(
+      fmt::format("{} needs one scenario; choose it with --only", what));
+}
+
+absl::Status CheckPageIsNoInput(const Flags& flags, const Workload& workload) {
+  std::vector<std::string> inputs = flags.strategy.config_paths;
+  inputs.insert(inputs.end(), flags.strategy.hpa_paths.begin(), flags.strategy.hpa_paths.end());
+  inputs.insert(inputs.end(), {workload.path, flags.load.scenarios_path});
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(input, flags.html_path, absent)) {
+      return absl::InvalidArgumentError(fmt::format("--html would overwrite the input {}", input));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WritePage(const std::string& path, const std::string& page) {
+  std::ofstream file(path, std::ios::binary);
+  file << page;
+  file.close();
+  if (file) return absl::OkStatus();
+  return absl::UnavailableError(
+      fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+}
+
+absl::Status CompareOn(const Flags& flags, std::span<const Contender> contenders,
+                       Workload workload) {
+  const absl::StatusOr<sim::Options> shared = Prepare(flags, contenders, workload);
+  if (!shared.ok()) return shared.status();
+  sim::Report report(workload.name, workload.trace.jobs);
+  const bool wants_page = !flags.html_path.empty();
+  std::vector<Outcome> outcomes;
+  for (const Contender& contender : contenders) {
+    absl::StatusOr<Outcome> outcome =
+        RunContender(flags, workload, contender, *shared, wants_page ? &report : nullptr);
+    if (!outcome.ok()) return outcome.status();
+    if (flags.json) PrintResult(JsonLine(*outcome));
+    outcomes.push_back(*std::move(outcome));
+  }
+  if (!flags.json) {
+    PrintResult(Heading(workload, *shared) + "\n" + ScoreTable(outcomes, RowName::kStrategy));
+  }
+  return wants_page ? WritePage(flags.html_path, report.Html()) : absl::OkStatus();
+}
+
+std::string AsComment(const std::string& lines) {
+  return "# " + absl::StrReplaceAll(lines.substr(0, lines.size() - 1), {{"\n", "\n# "}}) + "\n";
+}
+
+// Prints the manifest's notes, and those that only a simulation of it would have.
+absl::StatusOr<Settings> HpaSettingsToCheck(const StrategyFlags& flags) {
+  const std::string& path = flags.hpa_paths.front();
+  const absl::StatusOr<HpaKeys> hpa = LoadHpaKeys(path, flags.hpa_name, HpaUse::kProduction);
+  if (!hpa.ok()) return hpa.status();
+  for (const std::string& note : hpa->notes) PrintWarning(note);
+  const absl::StatusOr<HpaKeys> simulated = LoadHpaKeys(path, flags.hpa_name, HpaUse::kSimulation);
+  const std::vector<std::string> notes =
+      simulated.ok() ? simulated->notes : std::vector{std::string(simulated.status().message())};
+  for (const std::string& note : notes) {
+    if (std::ranges::count(hpa->notes, note) == 0) PrintWarning("in a simulation: " + note);
+  }
+  return Settings(hpa->values);
+}
+
+}  // namespace
+
+absl::Status RunSimulate(const Flags& flags) {
+  const absl::StatusOr<Contender> contender = OneContender(flags.strategy);
+  if (!contender.ok()) return contender.status();
+  const absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
+  if (!workloads.ok()) return workloads.status();
+  const std::span contenders(&*contender, 1);
+  if (auto status = CheckContenders(flags, contenders, workloads->front()); !status.ok())
+    return status;
+  if (workloads->size() == 1) return CompareOn(flags, contenders, workloads->front());
+
+  std::vector<Outcome> outcomes;
+  // A copy, so that only one trace is in memory at a time.
+  for (Workload workload : *workloads) {
+    const absl::StatusOr<sim::Options> shared = Prepare(flags, contenders, workload);
+    if (!shared.ok()) return shared.status();
+    absl::StatusOr<Outcome> outcome = RunContender(flags, workload, *contender, *shared, nullptr);
+    if (!outcome.ok()) return outcome.status();
+    if (flags.json) PrintResult(JsonLine(*outcome));
+    outcomes.push_back(*std::move(outcome));
+  }
+  if (!flags.json) PrintResult(ScoreTable(outcomes, RowName::kScenario));
+  return absl::OkStatus();
+}
+
+absl::Status RunCompare(const Flags& flags) {
+  const absl::StatusOr<std::vector<Contender>> contenders = AllContenders(flags.strategy);
+  if (!contenders.ok()) return contenders.status();
+  const absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
+  if (!workloads.ok()) return workloads.status();
+  if (!flags.html_path.empty() && workloads->size() > 1) return NeedOneScenario("--html");
+  absl::Status status = CheckContenders(flags, *contenders, workloads->front());
+  status.Update(CheckPageIsNoInput(flags, workloads->front()));
+  for (std::size_t i = 0; status.ok() && i < workloads->size(); ++i) {
+    if (i > 0 && !flags.json) PrintResult("\n");
+    status = CompareOn(flags, *contenders, (*workloads)[i]);
+  }
+  return status;
+}
+
+absl::Status RunTune(const Flags& flags) {
+  const absl::StatusOr<Contender> contender = OneContender(flags.strategy);
+  if (!contender.ok()) return contender.status();
+  absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
+  if (!workloads.ok()) return workloads.status();
+  if (workloads->size() > 1) return NeedOneScenario("tune");
+  Workload& workload = workloads->front();
+  const absl::StatusOr<sim::Options> shared = Prepare(flags, {&*contender, 1}, workload);
+  if (!shared.ok()) return shared.status();
+
+  std::optional<Progress> progress(std::in_place, "tuning " + contender->name, flags.quiet);
+  sim::TuneOptions options = flags.tune;
+  options.on_progress = [&](int runs) {
+    progress->Set(static_cast<double>(runs) / options.max_runs);
+  };
+  const auto run = [&](Config config) {
+    const sim::Options each = OptionsFor(config, workload, *shared);
+    return sim::Simulate(workload.trace.jobs, std::move(config.strategy), each);
+  };
+  const absl::StatusOr<sim::Tuned> tuned =
+      sim::Tune(SettingsFor(*contender, flags.pool, workload, *shared), run, options);
+  progress.reset();
+  if (!tuned.ok()) return tuned.status();
+  const absl::StatusOr<Config> config = BuildConfig(tuned->settings);
+  if (!config.ok()) return config.status();
+  if (!tuned->score.met) {
+    return absl::FailedPreconditionError(
+        fmt::format("none of {} runs met the objective, \"{}\"; at best {:.2f}% of jobs were late, "
+                    "with at most "
+                    "{} instances; try a higher --max, a looser objective or another strategy",
+                    tuned->runs, internal::ObjectiveText(shared->objective),
+                    tuned->score.late_share() * 100, config->pool.max_instances));
+  }
+  const std::vector<Outcome> outcomes = {
+      {.strategy = "at the start", .score = tuned->start_score},
+      {.strategy = fmt::format("best of {} runs", tuned->runs), .score = tuned->score}};
+  PrintResult(AsComment(Heading(workload, *shared) + ScoreTable(outcomes, RowName::kStrategy)) +
+              "\n" + ConfigText(*config, ConfigDetail::kSetKeys));
+  return absl::OkStatus();
+}
+
+absl::Status RunCheck(const Flags& flags) {
+  const StrategyFlags& given = flags.strategy;
+  absl::StatusOr<Settings> settings = given.hpa_paths.empty()
+                                          ? Settings::FromFile(given.config_paths.front())
+                                          : HpaSettingsToCheck(given);
+  if (!settings.ok()) return settings.status();
+  for (const auto& [key, value] : given.sets) settings->Set(key, value);
+  const absl::StatusOr<Config> config = BuildConfig(*settings);
+  if (!config.ok()) return config.status();
+  PrintResult(ConfigText(*config));
+  return absl::OkStatus();
+}
+
+}  // namespace bellows::cli

@@ -1,0 +1,55 @@
+#include "cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "bellows/model/explain.h"
+
+namespace bellows::cli {
+
+void PrintResult(std::string_view text) { std::cout << text << std::flush; }
+
+void PrintWarning(std::string_view text) {
+  std::cerr << "bellows: warning: " << internal::Printable(text) << '\n';
+}
+
+void PrintError(std::string_view lines) {
+  const std::vector<std::string> split = absl::StrSplit(std::string(lines), '\n');
+  for (const std::string& line : split)
+    std::cerr << "bellows: " << internal::Printable(line) << '\n';
+}
+
+Progress::Progress(std::string_view task, bool quiet) : task_(internal::Printable(task)) {
+  if (!quiet) thread_ = std::thread(&Progress::Show, this);
+}
+
+Progress::~Progress() {
+  {
+    const std::lock_guard lock(mutex_);
+    finished_ = true;
+  }
+  wake_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Progress::Show() {
+  using namespace std::chrono_literals;
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  const std::string_view erase = terminal ? "\r\x1b[K" : "";
+  std::unique_lock lock(mutex_);
+  for (auto pause = 1000ms; !wake_.wait_for(lock, pause, [&] { return finished_; });) {
+    const double done = done_.load(std::memory_order_relaxed);
+    const std::string share = done < 0 ? "" : fmt::format(": {:.0f}%", std::min(done, 0.99) * 100);
+    std::cerr << fmt::format("{}bellows: {}{}{}", erase, task_, share, terminal ? "" : "\n");
+    pause = terminal ? 200ms : 10s;
+  }
+  std::cerr << erase;
+}
+
+}  // namespace bellows::cli

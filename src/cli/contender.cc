@@ -1,0 +1,259 @@
+#include "cli/contender.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "bellows/config/values.h"
+#include "bellows/model/count.h"
+#include "cli/console.h"
+#include "cli/hpa.h"
+#include "config/text.h"
+
+namespace bellows::cli {
+namespace {
+
+constexpr std::string_view kAdaptiveWait = ".objective.wait";
+constexpr std::string_view kAdaptiveLateShare = ".objective.late_share";
+constexpr std::string_view kAdaptiveBootTime = ".boot_time";
+
+// "backlog", "backlog+schedule" or "fixed:instances=8:interval=5s".
+Contender NamedContender(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  Contender contender{.name = text};
+  contender.settings.Set("strategy", absl::StrReplaceAll(text.substr(0, colon), {{"+", ","}}));
+  if (colon == std::string::npos) return contender;
+  for (const std::string_view part :
+       internal::SplitList(std::string_view(text).substr(colon), ":")) {
+    const std::size_t equals = part.find('=');
+    if (equals != std::string_view::npos) {
+      contender.sets.emplace_back(part.substr(0, equals), part.substr(equals + 1));
+    } else if (contender.sets.empty()) {
+      contender.sets.emplace_back(part, "");
+    } else {  // The colon was part of a value, such as a time of day.
+      contender.sets.back().second += fmt::format(":{}", part);
+    }
+  }
+  return contender;
+}
+
+absl::StatusOr<Contender> ConfigContender(const std::string& path) {
+  absl::StatusOr<Settings> settings = Settings::FromFile(path);
+  if (!settings.ok()) return settings.status();
+  return Contender{.name = std::filesystem::path(path).filename().string(),
+                   .settings = *std::move(settings),
+                   .from_file = true};
+}
+
+absl::StatusOr<HpaKeys> LoadSimulatedHpa(const std::string& path, const StrategyFlags& flags) {
+  absl::StatusOr<HpaKeys> hpa = LoadHpaKeys(path, flags.hpa_name, HpaUse::kSimulation);
+  if (!hpa.ok()) return hpa;
+  for (const std::string& note : hpa->notes) PrintWarning(note);
+  return hpa;
+}
+
+Contender HpaContender(const HpaKeys& hpa) {
+  return {.name = hpa.name.empty() ? "hpa" : "hpa " + hpa.name,
+          .settings = Settings(hpa.values),
+          .from_file = true};
+}
+
+Settings OwnSettings(const Contender& contender) {
+  Settings settings = contender.settings;
+  for (const auto& [key, value] : contender.sets) settings.Set(key, value);
+  return settings;
+}
+
+// Whether `key` is a strategy's, but none of this contender's. Any other mistake is left for
+// BuildConfig() to explain.
+bool IsForOtherStrategy(const Contender& contender, const std::string& key) {
+  const StrategyRegistry registry;
+  const std::string normal = internal::NormalKey(key);
+  const auto is_key = [&](const KeyInfo& info) {
+    return info.key == normal || info.key == info.section + "." + normal;
+  };
+  Settings settings = OwnSettings(contender);
+  settings.SetDefault("fixed.instances", "0");
+  const absl::StatusOr<Config> config = BuildConfig(settings, registry);
+  if (!config.ok() || std::ranges::any_of(config->keys, is_key)) return false;
+  return std::ranges::any_of(registry.entries(), [&](const StrategyRegistry::Entry& entry) {
+    if (std::ranges::count(config->keys, entry.name, &KeyInfo::section) > 0) return false;
+    return normal.starts_with(entry.name + ".") ||
+           std::ranges::any_of(registry.KeysOf(entry.name).value_or(std::vector<KeyInfo>()),
+                               is_key);
+  });
+}
+
+absl::Status ShareOutSets(const KeyValues& sets, std::vector<Contender>& contenders) {
+  std::vector<KeyValues> shares(contenders.size());
+  for (const auto& set : sets) {
+    bool taken = false;
+    for (std::size_t i = 0; i < contenders.size(); ++i) {
+      if (IsForOtherStrategy(contenders[i], set.first)) continue;
+      shares[i].push_back(set);
+      taken = true;
+    }
+    if (taken) continue;
+    return absl::InvalidArgumentError(
+        fmt::format("--set {} is for a strategy that is not being compared", set.first));
+  }
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    contenders[i].sets.insert(contenders[i].sets.begin(), shares[i].begin(), shares[i].end());
+  }
+  return absl::OkStatus();
+}
+
+// Replaces each value with what the user gave the configuration's `adaptive`, if anything.
+void TakeAdaptiveKeys(const Config& config, WaitObjective& objective, sim::Millis& boot_time) {
+  for (const KeyInfo& info : config.keys) {
+    if (info.section != "adaptive" || info.origin != KeyOrigin::kUser) continue;
+    if (info.key.ends_with(kAdaptiveWait)) {
+      objective.wait = ParseDuration(info.value).value_or(objective.wait);
+    } else if (info.key.ends_with(kAdaptiveLateShare)) {
+      objective.late_share = ParseQuantity(info.value).value_or(objective.late_share);
+    } else if (const auto boot = ParseDuration(info.value);
+               boot.ok() && info.key.ends_with(kAdaptiveBootTime)) {
+      boot_time = std::chrono::round<sim::Millis>(*boot);
+    }
+  }
+}
+
+// A pool that starts empty makes its first jobs late whatever the strategy does. So it starts at
+// its fixed size, or else with room for twice the load of the first few boot times.
+int StartingSize(const Config& config, std::span<const sim::Job> jobs, sim::Millis boot_time) {
+  const auto fixed = std::ranges::find(config.keys, "fixed.instances", &KeyInfo::key);
+  if (fixed != config.keys.end()) {
+    return internal::FloorToCount(ParseQuantity(fixed->value).value_or(0));
+  }
+  const sim::Millis opening = std::max<sim::Millis>(5 * boot_time, std::chrono::minutes(1));
+  Seconds work{};
+  for (const sim::Job& job : jobs) {
+    if (job.arrival >= opening) break;
+    work += std::min(job.duration, opening - job.arrival);
+  }
+  return internal::CeilToCount(2 * (work / opening) / config.pool.slots_per_instance);
+}
+
+}  // namespace
+
+absl::StatusOr<Contender> OneContender(const StrategyFlags& flags) {
+  absl::StatusOr<Contender> contender =
+      NamedContender(flags.strategies.empty() ? "adaptive" : flags.strategies.front());
+  if (!flags.config_paths.empty()) contender = ConfigContender(flags.config_paths.front());
+  if (!flags.hpa_paths.empty()) {
+    const absl::StatusOr<HpaKeys> hpa = LoadSimulatedHpa(flags.hpa_paths.front(), flags);
+    if (!hpa.ok()) return hpa.status();
+    contender = HpaContender(*hpa);
+  }
+  if (contender.ok()) {
+    contender->sets.insert(contender->sets.begin(), flags.sets.begin(), flags.sets.end());
+  }
+  return contender;
+}
+
+absl::StatusOr<std::vector<Contender>> AllContenders(const StrategyFlags& flags) {
+  std::vector<Contender> contenders;
+  // Beside a manifest, the named strategies keep to its bounds.
+  std::map<std::string, std::string> bounds;
+  for (const std::string& path : flags.hpa_paths) {
+    const absl::StatusOr<HpaKeys> hpa = LoadSimulatedHpa(path, flags);
+    if (!hpa.ok()) return hpa.status();
+    contenders.push_back(HpaContender(*hpa));
+    for (const char* key : {"min_instances", "max_instances"})
+      bounds.emplace(key, hpa->values.at(key));
+  }
+  for (const std::string& path : flags.config_paths) {
+    absl::StatusOr<Contender> contender = ConfigContender(path);
+    if (!contender.ok()) return contender.status();
+    contenders.push_back(*std::move(contender));
+  }
+  std::vector<std::string> names = flags.strategies;
+  if (names.empty() && contenders.empty()) names = {"adaptive", "target", "burst", "backlog"};
+  if (names.empty() && contenders.size() == 1) names = {"adaptive"};
+  for (const std::string& name : names) {
+    Contender& contender = contenders.emplace_back(NamedContender(name));
+    for (const auto& [key, value] : bounds) contender.settings.Set(key, value);
+    contender.from_file = !bounds.empty();
+  }
+  if (absl::Status status = ShareOutSets(flags.sets, contenders); !status.ok()) return status;
+  return contenders;
+}
+
+sim::Options SharedOptions(const PoolFlags& flags, const Workload& workload,
+                           std::span<const Contender> contenders) {
+  sim::Options options = workload.scenario.value_or(sim::Options());
+  for (auto each = contenders.rbegin(); !workload.scenario && each != contenders.rend(); ++each) {
+    const absl::StatusOr<Config> config = BuildConfig(OwnSettings(*each));
+    if (config.ok()) TakeAdaptiveKeys(*config, options.objective, options.boot_time);
+  }
+  options.boot_time = flags.boot_time.value_or(options.boot_time);
+  if (flags.wait) options.objective.wait = *flags.wait;
+  options.objective.late_share = flags.late_share.value_or(options.objective.late_share);
+  options.warm_up = flags.warm_up.value_or(options.warm_up);
+  options.initial_instances = flags.initial_instances;
+  options.start = flags.start.value_or(workload.trace.start.value_or(options.start));
+  return options;
+}
+
+Settings SettingsFor(const Contender& contender, const PoolFlags& flags, const Workload& workload,
+                     const sim::Options& shared) {
+  Settings settings = contender.settings;
+  if (workload.scenario) {
+    const PoolOptions& pool = workload.scenario->pool;
+    settings.SetDefault("min_instances", std::to_string(pool.min_instances));
+    settings.SetDefault("max_instances", std::to_string(pool.max_instances));
+    settings.SetDefault("slots_per_instance", std::to_string(pool.slots_per_instance));
+    settings.SetDefault("interval", DurationText(pool.interval));
+  } else if (!contender.from_file) {
+    // A file runs with the defaults that it would have in production.
+    settings.SetDefault("min_instances", "1");
+    settings.SetDefault("max_instances", "1000");
+  }
+  // Only a default leaves tuning free to raise min_instances, so prefer one where it suffices.
+  const auto apply = [&](const std::string& key, const std::string& value, bool is_flag) {
+    if (is_flag && contender.from_file) {
+      settings.Set(key, value);
+    } else {
+      settings.SetDefault(key, value);
+    }
+  };
+  for (const auto& [key, value] : flags.keys) apply(key, value, true);
+
+  const absl::StatusOr<Config> own = BuildConfig(OwnSettings(contender));
+  const auto tell_adaptive = [&](std::string_view suffix, const std::string& value, bool is_flag) {
+    apply(fmt::format("adaptive{}", suffix), value, false);
+    if (!own.ok()) return;
+    for (const KeyInfo& info : own->keys) {
+      if (info.section == "adaptive" && info.key.ends_with(suffix)) apply(info.key, value, is_flag);
+    }
+  };
+  tell_adaptive(kAdaptiveWait, DurationText(shared.objective.wait), flags.wait.has_value());
+  tell_adaptive(kAdaptiveLateShare, fmt::format("{}", shared.objective.late_share),
+                flags.late_share.has_value());
+  tell_adaptive(kAdaptiveBootTime, DurationText(shared.boot_time), flags.boot_time.has_value());
+
+  for (const auto& [key, value] : contender.sets) settings.Set(key, value);
+  return settings;
+}
+
+sim::Options OptionsFor(const Config& config, const Workload& workload, sim::Options shared) {
+  shared.pool = config.pool;
+  if (!shared.initial_instances && !workload.scenario && shared.warm_up == sim::Millis()) {
+    shared.initial_instances = StartingSize(config, workload.trace.jobs, shared.boot_time);
+  }
+  return shared;
+}
+
+std::optional<WaitObjective> OtherObjective(const Config& config, const WaitObjective& objective) {
+  WaitObjective aim = objective;
+  sim::Millis boot_time{};
+  TakeAdaptiveKeys(config, aim, boot_time);
+  return aim == objective ? std::nullopt : std::optional(aim);
+}
+
+}  // namespace bellows::cli

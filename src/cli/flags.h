@@ -1,0 +1,66 @@
+// The command line, parsed. What the user left out is unset or empty.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bellows/model/time.h"
+#include "bellows/sim/shapes.h"
+#include "bellows/sim/trace.h"
+#include "bellows/sim/tune.h"
+
+namespace bellows::cli {
+
+using KeyValues = std::vector<std::pair<std::string, std::string>>;
+
+struct LoadFlags {
+  // "-" is the standard input.
+  std::string trace_path{};
+  std::string scenarios_path{};
+  std::string traces_folder{};
+  std::vector<std::string> only{};
+  sim::Shape shape = sim::Shape::kDaily;
+  std::optional<sim::Millis> span{};
+  // These four win over a scenario's.
+  std::optional<sim::Millis> service_time{};
+  std::optional<int> service_factors{};
+  std::optional<sim::Ratio> arrival_scale{};
+  std::optional<std::uint64_t> seed{};
+  // How to read the table.
+  sim::TraceOptions table{};
+};
+
+struct PoolFlags {
+  // Flags that stand for the pool's keys.
+  KeyValues keys{};
+  std::optional<sim::Millis> boot_time{};
+  std::optional<sim::Millis> wait{};
+  std::optional<double> late_share{};
+  std::optional<sim::Millis> warm_up{};
+  std::optional<int> initial_instances{};
+  std::optional<WallTime> start{};
+};
+
+struct StrategyFlags {
+  std::vector<std::string> strategies{};
+  std::vector<std::string> config_paths{};
+  std::vector<std::string> hpa_paths{};
+  std::string hpa_name{};
+  KeyValues sets{};
+};
+
+struct Flags {
+  LoadFlags load{};
+  PoolFlags pool{};
+  StrategyFlags strategy{};
+  sim::TuneOptions tune{};
+  std::string html_path{};
+  bool json = false;
+  bool quiet = false;
+};
+
+}  // namespace bellows::cli

@@ -1,0 +1,93 @@
+#include "cli/hpa.h"
+
+#ifndef BELLOWS_WITH_KUBERNETES
+
+namespace bellows::cli {
+
+absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& /*path*/, const std::string& /*name*/,
+                                    HpaUse /*use*/) {
+  return absl::UnimplementedError(
+      "--hpa needs bellows::kubernetes; build bellows with -DBELLOWS_WITH_KUBERNETES=ON");
+}
+
+}  // namespace bellows::cli
+
+#else
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstddef>
+
+#include "bellows/adapters/kubernetes/hpa.h"
+#include "bellows/config/values.h"
+#include "bellows/strategy/target.h"
+
+namespace bellows::cli {
+namespace {
+
+using KeyMap = std::map<std::string, std::string>;
+
+template <typename Enum, typename... Words>
+std::string WordFor(Enum value, Words... words) {
+  return std::array{words...}.at(static_cast<std::size_t>(value));
+}
+
+void SpellMetric(const std::string& prefix, const TargetMetric& metric, KeyMap& keys) {
+  keys[prefix + "kind"] =
+      WordFor(metric.kind, "utilization", "average_value", "value", "total_per_instance");
+  keys[prefix + "target"] = fmt::format("{}", metric.target);
+  if (metric.signal.empty()) {
+    keys[prefix + "load"] = WordFor(metric.load, "busy_and_queued", "busy", "queued");
+  } else {
+    keys[prefix + "signal"] = metric.signal;
+  }
+  if (metric.request != 1) keys[prefix + "request"] = fmt::format("{}", metric.request);
+  if (!metric.request_signal.empty()) keys[prefix + "request_signal"] = metric.request_signal;
+  if (metric.skewed_by_start_up) {
+    keys[prefix + "skewed_by_start_up"] = *metric.skewed_by_start_up ? "true" : "false";
+  }
+}
+
+void SpellDirection(const std::string& prefix, const DirectionBehavior& direction, KeyMap& keys) {
+  if (direction.window) keys[prefix + "window"] = DurationText(*direction.window);
+  keys[prefix + "select"] = WordFor(direction.select, "most_change", "least_change", "disabled");
+  for (const RatePolicy& policy : direction.policies) {
+    std::string& list = keys[prefix + "policies"];
+    list += fmt::format("{}{}{} per {}", list.empty() ? "" : ", ", policy.value,
+                        policy.unit == RatePolicy::Unit::kPercent ? "%" : "",
+                        DurationText(policy.period));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& path, const std::string& name, HpaUse use) {
+  using kubernetes::HpaInput;
+  const absl::StatusOr<kubernetes::Hpa> hpa = kubernetes::LoadHpa(
+      path,
+      {.name = name, .input = use == HpaUse::kSimulation ? HpaInput::kLoad : HpaInput::kSignals});
+  if (!hpa.ok()) return hpa.status();
+  const TargetOptions& target = hpa->target;
+  KeyMap keys = {{"strategy", "target"},
+                 {"min_instances", std::to_string(hpa->min_instances)},
+                 {"max_instances", std::to_string(hpa->max_instances)},
+                 {"interval", "15s"},  // The default period of Kubernetes' controller.
+                 {"target.tolerance.up", fmt::format("{}", target.tolerance.up)},
+                 {"target.tolerance.down", fmt::format("{}", target.tolerance.down)},
+                 {"target.behavior", target.behavior ? "true" : "false"}};
+  if (!hpa->name.empty()) keys["name"] = hpa->name;
+  for (std::size_t i = 0; i < target.metrics.size(); ++i) {
+    SpellMetric(i == 0 ? "target." : fmt::format("target.also.metric{:02}.", i + 1),
+                target.metrics[i], keys);
+  }
+  if (target.behavior) {
+    SpellDirection("target.grow.", target.behavior->grow, keys);
+    SpellDirection("target.shrink.", target.behavior->shrink, keys);
+  }
+  return HpaKeys{.name = hpa->name, .values = keys, .notes = hpa->notes};
+}
+
+}  // namespace bellows::cli
+
+#endif

@@ -1,0 +1,336 @@
+// The `bellows` command: its flags, and its exit codes.
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <functional>
+#include <iostream>
+#include <new>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "bellows/config/values.h"
+#include "bellows/control/pool_options.h"
+#include "bellows/version.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "config/text.h"
+#include "sim/cell_number.h"
+#include "sim/cell_time.h"
+
+namespace bellows::cli {
+namespace {
+
+constexpr int kExitFailure = 1;
+constexpr int kExitUsage = 2;
+
+// Declares the flags of one group of a subcommand. A value that does not parse is refused in the
+// words that the library uses.
+class FlagGroup {
+ public:
+  using Parser = std::function<bool(const std::string&)>;
+
+  FlagGroup(CLI::App& command, std::string title) : command_(command), title_(std::move(title)) {}
+
+  CLI::Option* Parsed(const std::string& names, const std::string& type, const std::string& help,
+                      const std::string& allowed, const Parser& parse) {
+    const auto parse_each = [name = names.substr(0, names.find(',')), allowed,
+                             parse](const CLI::results_t& values) {
+      for (const std::string& value : values) {
+        if (parse(value)) continue;
+        throw CLI::ValidationError(name + " is " + internal::QuotedText(value) + ", but must be " +
+                                   allowed);
+      }
+      return true;
+    };
+    return command_.add_option(names, parse_each, help)->type_name(type)->group(title_);
+  }
+
+  CLI::Option* Text(const std::string& names, const std::string& type, std::string& value,
+                    const std::string& help) {
+    return Parsed(names, type, help, "given", [&value](const std::string& text) {
+      value = text;
+      return !text.empty();
+    });
+  }
+
+  CLI::Option* Texts(const std::string& names, const std::string& type,
+                     std::vector<std::string>& values, const std::string& help) {
+    return Parsed(names, type, help, "given", [&values](const std::string& text) {
+      values.push_back(text);
+      return !text.empty();
+    });
+  }
+
+  CLI::Option* Span(const std::string& names, std::optional<sim::Millis>& value,
+                    const std::string& help) {
+    return Parsed(names, "TIME", help, kSpanAllowed, [&value](const std::string& text) {
+      return (value = ParseSpan(text)).has_value();
+    });
+  }
+
+  CLI::Option* Whole(const std::string& names, int least, int most, const std::string& help,
+                     const std::function<void(int)>& store) {
+    const std::string allowed =
+        "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
+    return Parsed(names, "N", help, allowed, [=](const std::string& text) {
+      int value = 0;
+      if (!absl::SimpleAtoi(text, &value) || value < least || value > most) return false;
+      store(value);
+      return true;
+    });
+  }
+
+  // `words` are in the order of the enum's values.
+  template <typename Enum, typename Target>
+  CLI::Option* Choice(const std::string& names, Target& value,
+                      const std::vector<std::string>& words, const std::string& help) {
+    const std::string allowed = internal::Alternatives(words);
+    return Parsed(
+        names, "WORD", help + ": " + allowed, allowed, [&value, words](const std::string& text) {
+          const auto found = std::find(words.begin(), words.end(), internal::LowerAscii(text));
+          if (found != words.end()) value = static_cast<Enum>(found - words.begin());
+          return found != words.end();
+        });
+  }
+
+  // A bare number is seconds, as in a trace.
+  static std::optional<sim::Millis> ParseSpan(const std::string& text) {
+    absl::StatusOr<Duration> span = ParseDuration(text);
+    if (!span.ok() && text.find_first_not_of("0123456789.") == std::string::npos) {
+      span = ParseDuration(text + "s");
+    }
+    if (!span.ok() || *span < Duration::zero() || *span > sim::kMaxSpan) return std::nullopt;
+    return std::chrono::round<sim::Millis>(*span);
+  }
+
+  static constexpr const char* kSpanAllowed = "a duration such as 250ms, 30s or 5min, up to 3660d";
+
+ private:
+  CLI::App& command_;
+  std::string title_;
+};
+
+CLI::Option* Repeatable(CLI::Option* option) {
+  return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
+  FlagGroup group(command, "Load");
+  CLI::Option* trace =
+      group.Text("TRACE", "FILE", flags.trace_path,
+                 "A table of jobs or of counts, or - for the standard input [a built-in load]");
+  CLI::Option* scenarios = group
+                               .Text("--scenarios", "FILE", flags.scenarios_path,
+                                     "A table of traces, pools and objectives")
+                               ->excludes(trace);
+  group.Text("--traces", "DIR", flags.traces_folder, "Where its traces are [beside it]")
+      ->needs(scenarios);
+  Repeatable(group.Texts("--only", "NAME", flags.only, "Run only this scenario"))->needs(scenarios);
+  for (CLI::Option* built_in :
+       {group.Choice<sim::Shape>("--shape", flags.shape,
+                                 {"steady", "step", "ramp", "daily", "bursts"},
+                                 "The built-in load [daily]"),
+        group.Span("--span", flags.span, "How long the built-in load lasts [1d]")}) {
+    built_in->excludes(trace)->excludes(scenarios);
+  }
+  CLI::Option* service = group.Span("--service-time", flags.service_time,
+                                    "The mean duration of a job, if the trace has none");
+  group
+      .Whole("--service-factors", 0, 8, "How much those durations vary; 0 is not at all [3]",
+             [&flags](int factors) { flags.service_factors = factors; })
+      ->needs(service)
+      ->needs(trace);
+  group.Parsed("--arrival-scale", "RATIO", "Multiply the number of jobs [1]",
+               "a ratio above 0, such as 3, 0.5 or 1/16", [&flags](const std::string& text) {
+                 return (flags.arrival_scale = internal::ParseRatio(text)).has_value();
+               });
+  group.Parsed(
+      "--seed", "N", "For drawn arrivals and durations [1]", "a whole number, at least 0",
+      [&flags](const std::string& text) { return absl::SimpleAtoi(text, &flags.seed.emplace()); });
+}
+
+void AddTableFlags(CLI::App& command, sim::TraceOptions& table) {
+  FlagGroup group(command, "Reading a trace");
+  const std::vector<std::string> units = {"ns", "us", "ms", "s", "min", "h", "d"};
+  group.Text("--time-column", "NAME", table.time_column, "The column of times, by name or number");
+  CLI::Option* durations = group.Text("--duration-column", "NAME", table.duration_column,
+                                      "The column of durations; each row is a job");
+  group.Text("--count-column", "NAME", table.count_column, "The column of arrivals in each row")
+      ->excludes(durations);
+  group.Choice<sim::TimeUnit>("--time-unit", table.time_unit, units, "Of times");
+  group.Choice<sim::TimeUnit>("--duration-unit", table.duration_unit, units, "Of durations");
+  group.Choice<sim::DateOrder>("--date-order", table.date_order, {"dmy", "mdy"}, "For 01/02/2024");
+  group.Choice<sim::DecimalMark>("--decimal-mark", table.decimal_mark, {"point", "comma"},
+                                 "For 1,234");
+  group.Choice<sim::Gaps>("--gaps", table.gaps, {"zero", "close"}, "For missing rows of counts");
+}
+
+void AddPoolFlags(CLI::App& command, PoolFlags& flags) {
+  FlagGroup group(command, "Pool and objective");
+  const auto as_key = [&flags](const char* key) {
+    return [&flags, key](int value) { flags.keys.emplace_back(key, std::to_string(value)); };
+  };
+  group.Whole("--slots", 1, kMaxPoolInstances, "Jobs that an instance runs at once [1]",
+              as_key("slots_per_instance"));
+  group.Whole("--min", 0, kMaxPoolInstances, "The fewest instances [1]", as_key("min_instances"));
+  group.Whole("--max", 0, kMaxPoolInstances, "The most instances [1000]", as_key("max_instances"));
+  group.Whole("--initial", 0, kMaxPoolInstances, "Instances ready at the start [by the early load]",
+              [&flags](int instances) { flags.initial_instances = instances; });
+  group.Span("--boot-time", flags.boot_time, "From a launch until it takes work [1min]");
+  group.Parsed("--interval", "TIME", "Between rounds [15s]", FlagGroup::kSpanAllowed,
+               [&flags](const std::string& text) {
+                 const std::optional<sim::Millis> interval = FlagGroup::ParseSpan(text);
+                 if (interval) flags.keys.emplace_back("interval", DurationText(*interval));
+                 return interval.has_value();
+               });
+  group.Span("--wait", flags.wait, "A job is late if it waits longer [10s]");
+  group.Parsed("--late", "SHARE", "The share of jobs that may be late [1%]",
+               "a share such as 1% or 0.01", [&flags](const std::string& text) {
+                 // A bare 1 is far likelier to mean 1% than all jobs.
+                 const double share = ParseQuantity(text).value_or(-1);
+                 flags.late_share = share;
+                 return share >= 0 && (share < 1 || (share == 1 && text.ends_with('%')));
+               });
+  group.Span("--warm-up", flags.warm_up, "Leave this much of the start out of the score [0s]");
+  group.Parsed("--start", "DATE", "When the trace starts, for schedules [its own first time]",
+               "a date and time such as 2024-01-31T08:00:00+01:00",
+               [&flags](const std::string& text) {
+                 const std::optional<internal::CellDate> date = internal::ParseCellDate(text);
+                 if (!date || date->day_first != date->month_first) return false;
+                 flags.start = WallTime(*date->day_first);
+                 return true;
+               });
+}
+
+// Returns --hpa.
+CLI::Option* AddHpaAndSetFlags(FlagGroup& group, StrategyFlags& flags) {
+  CLI::Option* hpa =
+      group.Texts("--hpa", "FILE", flags.hpa_paths, "A HorizontalPodAutoscaler manifest");
+  group.Text("--hpa-name", "NAME", flags.hpa_name, "Which, if the file has several")->needs(hpa);
+  Repeatable(group.Parsed("--set", "KEY=VALUE", "Set a configuration key; may be repeated",
+                          "KEY=VALUE", [&flags](const std::string& text) {
+                            const std::size_t equals = text.find('=');
+                            if (equals == 0 || equals == std::string::npos) return false;
+                            flags.sets.emplace_back(text.substr(0, equals),
+                                                    text.substr(equals + 1));
+                            return true;
+                          }));
+  return hpa;
+}
+
+enum class Contenders : std::uint8_t { kOne, kSeveral };
+
+void AddStrategyFlags(CLI::App& command, StrategyFlags& flags, Contenders contenders) {
+  const bool several = contenders == Contenders::kSeveral;
+  FlagGroup group(command, several ? "Strategies (each flag may be repeated)" : "Strategy");
+  std::vector<std::string> names;
+  const StrategyRegistry registry;
+  for (const StrategyRegistry::Entry& entry : registry.entries()) names.push_back(entry.name);
+  CLI::Option* strategy = group.Texts(
+      "--strategy", "NAME", flags.strategies,
+      internal::Alternatives(names) +
+          (several ? ";\nwith keys of its own, fixed:instances=8 [adaptive,target,burst,backlog]"
+                   : " [adaptive]"));
+  CLI::Option* config = group.Texts("--config", "FILE", flags.config_paths, "A configuration file");
+  CLI::Option* hpa = AddHpaAndSetFlags(group, flags);
+  if (several) {
+    for (CLI::Option* option : {strategy->delimiter(','), config, hpa}) Repeatable(option);
+  } else {
+    strategy->excludes(config)->excludes(hpa);
+    config->excludes(hpa);
+  }
+}
+
+CLI::App& AddRunCommand(CLI::App& app, const std::string& name, const std::string& help,
+                        Contenders contenders, Flags& flags) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_flag("-q,--quiet", flags.quiet, "Show no progress");
+  AddStrategyFlags(command, flags.strategy, contenders);
+  AddLoadFlags(command, flags.load);
+  AddPoolFlags(command, flags.pool);
+  AddTableFlags(command, flags.load.table);
+  return command;
+}
+
+// The lists of flags that need or exclude each other would bury the help.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
+};
+
+// Returns the subcommand's outcome, and throws CLI::ParseError for wrong usage and for --help.
+absl::Status ParseAndRun(CLI::App& app, int argc, char** argv) {
+  Flags flags;
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.set_version_flag("--version", "bellows " BELLOWS_VERSION);
+  app.require_subcommand(0, 1);
+
+  CLI::App& simulate = AddRunCommand(
+      app, "simulate", "Replay load against a strategy, and score it", Contenders::kOne, flags);
+  CLI::App& compare =
+      AddRunCommand(app, "compare", "Replay the same load against several strategies",
+                    Contenders::kSeveral, flags);
+  for (CLI::App* command : {&simulate, &compare}) {
+    command->add_flag("--json", flags.json, "Print one JSON object for each run");
+  }
+  FlagGroup(compare, "Options")
+      .Text("--html", "FILE", flags.html_path, "Also write a page of charts");
+
+  CLI::App& tune = AddRunCommand(app, "tune", "Find a cheap configuration that meets the objective",
+                                 Contenders::kOne, flags);
+  FlagGroup search(tune, "Options");
+  Repeatable(search.Texts("--vary", "KEY", flags.tune.keys,
+                          "Search only these keys [the strategy's unset ones, and min_instances]"))
+      ->delimiter(',');
+  search.Whole("--runs", 1, 100'000, "The most simulations to run [400]",
+               [&flags](int runs) { flags.tune.max_runs = runs; });
+  search.Whole("--threads", 1, 1024, "How many to run at once [one for each core]",
+               [&flags](int threads) { flags.tune.threads = threads; });
+
+  CLI::App& check = *app.add_subcommand("check", "Validate a configuration, and print every value");
+  FlagGroup checked(check, "Options");
+  CLI::Option* file =
+      checked.Texts("FILE", "", flags.strategy.config_paths, "A configuration file");
+  AddHpaAndSetFlags(checked, flags.strategy)->excludes(file);
+
+  app.parse(argc, argv);
+  if (simulate.parsed()) return RunSimulate(flags);
+  if (compare.parsed()) return RunCompare(flags);
+  if (tune.parsed()) return RunTune(flags);
+  if (!check.parsed()) throw CLI::RequiredError("one of simulate, compare, tune and check");
+  if (flags.strategy.config_paths.empty() && flags.strategy.hpa_paths.empty()) {
+    throw CLI::RequiredError("FILE or --hpa FILE");
+  }
+  return RunCheck(flags);
+}
+
+}  // namespace
+}  // namespace bellows::cli
+
+int main(int argc, char** argv) {
+  using namespace bellows::cli;
+  CLI::App app("Tries scaling strategies on recorded or built-in load.", "bellows");
+  absl::Status status;
+  try {
+    status = ParseAndRun(app, argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    PrintError(std::string(error.what()) + "\nsee: bellows " +
+               (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help");
+    return kExitUsage;
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("out of memory; try a shorter trace, or --arrival-scale");
+  }
+  if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write the output"));
+  if (status.ok()) return 0;
+  PrintError(std::string(status.message()));
+  return kExitFailure;
+}

@@ -1,0 +1,79 @@
+#include "cli/output.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "bellows/config/values.h"
+#include "bellows/model/explain.h"
+#include "sim/score_table.h"
+
+namespace bellows::cli {
+
+std::string JsonLine(const Outcome& outcome) {
+  const sim::Score& score = outcome.score;
+  nlohmann::ordered_json line;
+  line["name"] = outcome.name;
+  line["strategy"] = outcome.strategy;
+  line["jobs"] = score.jobs;
+  line["scored_jobs"] = score.scored_jobs;
+  line["work_ms"] = score.work.count();
+  line["cost_ms"] = score.cost.count();
+  line["late_jobs"] = score.late_jobs;
+  line["launches"] = score.launches;
+  line["met"] = score.met;
+  line["cost_over_bound"] = score.cost_over_bound();
+  line["late_share"] = score.late_share();
+  line["wait_p50_ms"] = score.wait.p50.count();
+  line["wait_p90_ms"] = score.wait.p90.count();
+  line["wait_p95_ms"] = score.wait.p95.count();
+  line["wait_p99_ms"] = score.wait.p99.count();
+  line["wait_max_ms"] = score.wait.max.count();
+  return line.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
+
+std::string Heading(const Workload& workload, const sim::Options& options) {
+  const std::vector<sim::Job>& jobs = workload.trace.jobs;
+  const bool warms_up = options.warm_up > sim::Millis();
+  return fmt::format(
+      "{}: {} jobs over {}{}\nobjective: {}; an instance boots in {}\n",
+      internal::Printable(workload.name), jobs.size(), internal::FactText(jobs.back().arrival),
+      warms_up ? fmt::format(", scored after {}", DurationText(options.warm_up)) : "",
+      internal::ObjectiveText(options.objective), DurationText(options.boot_time));
+}
+
+std::string ScoreTable(std::span<const Outcome> outcomes, RowName row_name) {
+  const bool by_scenario = row_name == RowName::kScenario;
+  std::vector<std::vector<std::string>> rows = {{by_scenario ? "scenario" : "strategy"}};
+  rows[0].insert(rows[0].end(), internal::kScoreHeadings.begin(), internal::kScoreHeadings.end());
+  double log_sum = 0;
+  for (const Outcome& outcome : outcomes) {
+    const auto cells = internal::ScoreCells(outcome.score);
+    rows.push_back({internal::Printable(by_scenario ? outcome.name : outcome.strategy)});
+    rows.back().insert(rows.back().end(), cells.begin(), cells.end());
+    log_sum += std::log(outcome.score.cost_over_bound());
+  }
+  if (by_scenario) {
+    const auto met = std::ranges::count_if(outcomes, [](const Outcome& o) { return o.score.met; });
+    rows.push_back({"geometric mean", "",
+                    fmt::format("{:.2f}", std::exp(log_sum / static_cast<double>(outcomes.size()))),
+                    "", fmt::format("{} of {}", met, outcomes.size())});
+  }
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const std::vector<std::string>& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string table;
+  for (const std::vector<std::string>& row : rows) {
+    table += fmt::format("{:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i)
+      table += fmt::format("  {:>{}}", row[i], widths[i]);
+    table += '\n';
+  }
+  return table;
+}
+
+}  // namespace bellows::cli

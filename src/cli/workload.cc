@@ -1,0 +1,102 @@
+#include "cli/workload.h"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <utility>
+
+#include "bellows/sim/scenario.h"
+#include "bellows/sim/shapes.h"
+#include "cli/console.h"
+
+namespace bellows::cli {
+namespace {
+
+// The flags' way to read a table, and the flags' or else `jobs`' way to make jobs of it.
+sim::TraceOptions ReadingOptions(const LoadFlags& flags, const sim::TraceOptions& jobs) {
+  sim::TraceOptions options = flags.table;
+  options.service = jobs.service;
+  if (flags.service_time) {
+    options.service = {.mean = *flags.service_time,
+                       .factors = jobs.service.value_or(sim::ServiceLaw()).factors};
+  }
+  if (options.service && flags.service_factors) options.service->factors = *flags.service_factors;
+  options.duration_scale = jobs.duration_scale;
+  options.arrival_scale = flags.arrival_scale.value_or(jobs.arrival_scale);
+  options.seed = flags.seed.value_or(jobs.seed);
+  options.keep_time_origin = jobs.keep_time_origin;
+  return options;
+}
+
+absl::StatusOr<std::vector<Workload>> ListScenarios(const LoadFlags& flags) {
+  const auto scenarios = sim::LoadScenarios(flags.scenarios_path);
+  if (!scenarios.ok()) return scenarios.status();
+  const std::filesystem::path folder =
+      flags.traces_folder.empty() ? std::filesystem::path(flags.scenarios_path).parent_path()
+                                  : std::filesystem::path(flags.traces_folder);
+  std::vector<Workload> workloads;
+  std::vector<std::string> names;
+  for (const sim::Scenario& scenario : *scenarios) {
+    names.push_back(scenario.name);
+    if (!flags.only.empty() && std::ranges::count(flags.only, scenario.name) == 0) continue;
+    workloads.push_back({.name = scenario.name,
+                         .path = (folder / scenario.file).string(),
+                         .reading = ReadingOptions(flags, scenario.trace),
+                         .scenario = scenario.options});
+  }
+  for (const std::string& name : flags.only) {
+    if (std::ranges::count(names, name) > 0) continue;
+    return absl::InvalidArgumentError(
+        fmt::format("--only is \"{}\", but must be one of {}", name, fmt::join(names, ", ")));
+  }
+  return workloads;
+}
+
+absl::StatusOr<sim::Trace> MakeBuiltInLoad(const LoadFlags& flags) {
+  sim::ShapeOptions shape{.shape = flags.shape};
+  shape.span = flags.span.value_or(shape.span);
+  shape.mean_duration = flags.service_time.value_or(shape.mean_duration);
+  shape.seed = flags.seed.value_or(shape.seed);
+  const sim::Ratio ratio = flags.arrival_scale.value_or(sim::Ratio());
+  const double scale =
+      static_cast<double>(ratio.numerator) / static_cast<double>(ratio.denominator);
+  shape.base_jobs_per_second *= scale;
+  shape.peak_jobs_per_second *= scale;
+  absl::StatusOr<std::vector<sim::Job>> jobs = sim::MakeJobs(shape);
+  if (!jobs.ok()) return jobs.status();
+  if (jobs->empty()) {
+    return absl::InvalidArgumentError("the built-in load has no jobs; give a longer --span");
+  }
+  return sim::Trace{.jobs = *std::move(jobs)};
+}
+
+absl::StatusOr<sim::Trace> ReadJobs(const Flags& flags, const Workload& workload) {
+  const Progress progress("reading " + workload.name, flags.quiet);
+  if (workload.path.empty()) return MakeBuiltInLoad(flags.load);
+  if (workload.path == "-") return sim::ReadTrace(std::cin, workload.name, workload.reading);
+  return sim::LoadTrace(workload.path, workload.reading);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Workload>> ListWorkloads(const LoadFlags& flags) {
+  if (!flags.scenarios_path.empty()) return ListScenarios(flags);
+  std::string name = std::filesystem::path(flags.trace_path).stem().string();
+  if (flags.trace_path == "-") name = "standard input";
+  if (flags.trace_path.empty()) name = "built-in load";
+  return std::vector<Workload>{
+      {.name = name, .path = flags.trace_path, .reading = ReadingOptions(flags, {})}};
+}
+
+absl::Status LoadJobs(const Flags& flags, Workload& workload) {
+  absl::StatusOr<sim::Trace> trace = ReadJobs(flags, workload);
+  if (!trace.ok()) return trace.status();
+  for (const std::string& warning : trace->warnings) PrintWarning(warning);
+  workload.trace = *std::move(trace);
+  return absl::OkStatus();
+}
+
+}  // namespace bellows::cli

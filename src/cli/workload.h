@@ -1,0 +1,32 @@
+// The jobs to replay: a trace, the rows of a table of scenarios, or a built-in load.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bellows/sim/simulator.h"
+#include "bellows/sim/trace.h"
+#include "cli/flags.h"
+
+namespace bellows::cli {
+
+struct Workload {
+  std::string name{};
+  // Empty for the built-in load.
+  std::string path{};
+  sim::TraceOptions reading{};
+  // Set for a scenario.
+  std::optional<sim::Options> scenario{};
+  // Empty until LoadJobs().
+  sim::Trace trace{};
+};
+
+absl::StatusOr<std::vector<Workload>> ListWorkloads(const LoadFlags& flags);
+
+// Prints the reader's warnings.
+absl::Status LoadJobs(const Flags& flags, Workload& workload);
+
+}  // namespace bellows::cli
