@@ -1,3 +1,5 @@
 if(TARGET bellows::kubernetes)
   bellows_add_program(kubernetes_scaler SOURCES kubernetes_scaler.cc LINK bellows::kubernetes)
 endif()
+bellows_add_program(engine_pools SOURCES engine_pools.cc LINK bellows::bellows)
+bellows_add_program(stream_job SOURCES stream_job.cc LINK bellows::bellows)
