@@ -84,7 +84,8 @@ TEST(Hpa, ReadsFilesAsEditorsSaveThem) {
   for (const std::string& variant :
        {"\xEF\xBB\xBF" + text, Replaced(text, "\n", "\r\n"), Replaced(text, "\n", "\r"),
         Replaced(text, "\n", "  # caf\xE9\n\n"), text.substr(0, text.size() - 1), utf16,
-        Replaced(json, "    ", "\t"), Replaced(Replaced(json, "\n", ""), "\": ", "\":"),
+        Replaced(json, "    ", "\t"), Replaced(json, ": 60,", ": 60.0,"),
+        Replaced(Replaced(json, "\n", ""), "\": ", "\":"),
         Replaced(json, "\"uid\": \"", "\"uid\": \"\\ud83d\\ude00\\/"),
         "---\n# empty\n---\nkind: Service\n---\n" + text + "---\n- 1\n---\nwords\n...\n"}) {
     SCOPED_TRACE(index++);
@@ -173,6 +174,7 @@ TEST(Hpa, ChoosesAmongSeveralOnlyByName) {
             R"(there are 2 autoscalers; keep or choose one: "a" (line 1) or "shop/b" (line 8))");
   EXPECT_EQ(Must(ParseHpa(text, {.name = "b"})).namespace_name, "shop");
   EXPECT_EQ(Must(ParseHpa(text, {.name = "shop/b"})).name, "b");
+  EXPECT_EQ(Must(ParseHpa(Manifest("", R"("\ud83d\ude00")"))).name, "\U0001F600");
   EXPECT_THAT(ErrorOf(text, {.name = "c"}), HasSubstr("no autoscaler is named \"c\""));
 }
 
@@ -204,6 +206,11 @@ TEST(Hpa, AnErrorNamesTheCause) {
       {Replaced(web, "Disabled", "disabled"), "must be Max, Min or Disabled"},
       {web.substr(0, web.find("2.5")), "line 25: "},
       {std::string("PK\3\4\0", 5), "not text"},
+      {Manifest("  metrics:\n  - type: \"Pods\n  minReplicas: 3\n"), "is never closed"},
+      {Replaced(web, "    name: web\n  minReplicas: 2", "    name: web\n     minReplicas 2"),
+       "without spaces"},
+      {"```yaml\n" + web + "```", "Markdown fence"},
+      {Replaced(web, ": ", ":\xC2\xA0"), "no-break space"},
       {",", "unexpected text"},
       {"a: &a [*a]", "contains itself"},
   };

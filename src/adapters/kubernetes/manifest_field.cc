@@ -70,15 +70,20 @@ std::vector<ManifestField> ManifestField::Items(std::size_t most) const {
 
 std::string ManifestField::Name() const {
   const std::string_view name = text();
-  if (!name.empty() && name.size() <= 253 && IsUtf8(name) && Printable(name) == name) {
+  // A space most likely means that the next line was indented too far, and joined this one.
+  if (!name.empty() && name.size() <= 253 && IsUtf8(name) && Printable(name) == name &&
+      name.find(' ') == std::string_view::npos) {
     return std::string(name);
   }
-  Refuse("a name of 1 to 253 printable characters");
+  Refuse("a name of 1 to 253 printable characters, without spaces");
   return "";
 }
 
 int ManifestField::Whole(int least, int most) const {
-  const std::optional<std::int64_t> value = ParseWhole(text());
+  std::string_view digits = text();
+  // Some JSON writers add this, and kubectl accepts it.
+  if (digits.ends_with(".0")) digits.remove_suffix(2);
+  const std::optional<std::int64_t> value = ParseWhole(digits);
   if (!value || *value < least || *value > most) {
     Refuse(fmt::format("a whole number from {} to {}", least, most));
     return least;

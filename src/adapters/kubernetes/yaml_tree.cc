@@ -7,6 +7,8 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <sstream>
 #include <utility>
 
@@ -145,32 +147,61 @@ class YamlTreeBuilder final : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
-// Smooths over what yaml-cpp does not read: a lone CR as a line's end, and the pairs of escapes by
-// which JSON writes an emoji. No field that matters to us can hold one.
+// The number in a leading "\uXXXX", or zero.
+unsigned UnicodeEscapeAt(std::string_view text) {
+  if (text.size() < 6 || !text.starts_with("\\u")) return 0;
+  unsigned code = 0;
+  const char* end = text.data() + 6;
+  return std::from_chars(text.data() + 2, end, code, 16).ptr == end ? code : 0;
+}
+
+// Rewrites what yaml-cpp does not read: a lone CR as a line's end, and the pair of escapes by which
+// JSON writes an emoji.
 std::string ReadableYaml(std::string_view bytes) {
-  std::string text(bytes);
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
-    if (text[i] == '\\' && text.size() - i >= 6 && text[i + 1] == 'u' &&
-        (text[i + 2] | 0x20) == 'd' && text[i + 3] >= '8' &&
-        text.substr(i + 3, 3).find_first_not_of("0123456789abcdefABCDEF") == std::string::npos) {
-      text.replace(i + 2, 4, "fffd");
+  std::string text;
+  while (!bytes.empty()) {
+    const unsigned high = UnicodeEscapeAt(bytes);
+    const unsigned low = (high & 0xFC00U) == 0xD800 ? UnicodeEscapeAt(bytes.substr(6)) : 0;
+    if ((low & 0xFC00U) == 0xDC00) {
+      text += fmt::format("\\U{:08x}", 0x10000 + ((high & 0x3FFU) << 10U | (low & 0x3FFU)));
+      bytes.remove_prefix(12);
+    } else {
+      text += bytes.starts_with('\r') && !bytes.starts_with("\r\n") ? '\n' : bytes.front();
+      bytes.remove_prefix(1);
     }
   }
   return text;
 }
 
-// yaml-cpp's messages seldom name the likely cause.
-std::string_view YamlHint(std::string_view text, int line_index) {
-  if (text.find("{{") != std::string_view::npos) {
-    return " (if this is a template, render it first, as with `helm template`)";
+// yaml-cpp's messages seldom name the likely cause, and may be about a line soon after it.
+std::string YamlProblem(std::string_view text, const YAML::Exception& error) {
+  // An error at the very end belongs to the user's last line, not to those that we added.
+  const auto lines = static_cast<int>(std::count(text.begin(), text.end(), '\n')) - 1;
+  const int line = std::clamp(error.mark.line + 1, 1, std::max(lines, 1));
+  if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+    return fmt::format("a quote that opens by line {} is never closed", line);
   }
-  for (; line_index > 0 && text.find('\n') != std::string_view::npos; --line_index) {
-    text.remove_prefix(text.find('\n') + 1);
+  std::string nearby;
+  for (int number = 1; number <= line && !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string_view whole = text.substr(0, end);
+    text.remove_prefix(end);
+    if (number < line - 2) continue;
+    nearby += '\n';
+    nearby += whole.substr(std::min(whole.find_first_not_of(' '), whole.size()));
   }
-  const std::string_view indent = text.substr(0, text.find_first_not_of(" \t"));
-  return indent.find('\t') != std::string_view::npos ? " (YAML is indented with spaces, not tabs)"
-                                                     : "";
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kHints = {{
+      {"{{", "if this is a template, render it first, as with `helm template`"},
+      {"\n```", "remove the Markdown fence"},
+      {"\xC2\xA0", "there is a no-break space here; retype it"},
+      {"\n//", "a comment starts with #"},
+      {"\n\t", "YAML is indented with spaces, not tabs"},
+  }};
+  const std::string problem = fmt::format("line {}: {}", line, Printable(error.msg.substr(0, 400)));
+  for (const auto& [sign, hint] : kHints) {
+    if (nearby.find(sign) != std::string::npos) return fmt::format("{} ({})", problem, hint);
+  }
+  return problem;
 }
 
 }  // namespace
@@ -184,7 +215,14 @@ absl::Status ParseYaml(std::string_view text, YamlTree& tree) {
   if (!utf16 && text.find('\0') != std::string_view::npos) {
     return absl::InvalidArgumentError("not text: it holds a zero byte; save it as UTF-8");
   }
-  const std::string readable = utf16 ? std::string(text) : ReadableYaml(text);
+  std::string readable = utf16 ? std::string(text) : ReadableYaml(text);
+  // yaml-cpp lets an unclosed quote swallow the rest of the text, unless another document follows.
+  const bool at_line_start = !utf16 && readable.ends_with('\n');
+  for (const char c : std::string_view(at_line_start ? "---\n" : "\n---\n")) {
+    if (text.starts_with("\xFE\xFF")) readable += '\0';
+    readable += c;
+    if (text.starts_with("\xFF\xFE")) readable += '\0';
+  }
   try {
     std::istringstream stream(readable);
     YAML::Parser parser(stream);
@@ -193,9 +231,7 @@ absl::Status ParseYaml(std::string_view text, YamlTree& tree) {
     }
     return absl::OkStatus();
   } catch (const YAML::Exception& error) {
-    return absl::InvalidArgumentError(fmt::format("line {}: {}{}", std::max(error.mark.line, 0) + 1,
-                                                  Printable(error.msg.substr(0, 400)),
-                                                  YamlHint(readable, error.mark.line)));
+    return absl::InvalidArgumentError(YamlProblem(readable, error));
   } catch (const std::exception& error) {
     return absl::InvalidArgumentError("not YAML: " + Printable(error.what()));
   }
