@@ -177,7 +177,8 @@ class BurstStrategy final : public Strategy {
 
 StrategyPtr Burst(BurstOptions options) {
   using std::chrono::seconds;
-  const Duration tenth = std::chrono::floor<seconds>(options.stable_window / 10 + Seconds(0.5));
+  const Duration tenth =
+      std::chrono::floor<seconds>(options.stable_window / 10 + std::chrono::milliseconds(500));
   const BurstRuleOptions rule = {
       .stable_window = options.stable_window,
       .panic_window = options.panic_window.value_or(std::max<Duration>(tenth, seconds(1))),
