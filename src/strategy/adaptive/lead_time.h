@@ -1,0 +1,53 @@
+// The lead time is how long after a change in load new capacity can be there: a boot and one round.
+// It is the strategy's unit of time.
+
+#pragma once
+
+#include <optional>
+
+#include "bellows/model/time.h"
+#include "bellows/strategy/archive.h"
+#include "bellows/strategy/context.h"
+#include "strategy/adaptive/fading.h"
+
+namespace bellows::internal::adaptive {
+
+class LeadTime {
+ public:
+  // Without a boot time it times launches, one at a time, from the counts alone.
+  explicit LeadTime(std::optional<Duration> boot_time) : boot_time_(boot_time) {}
+
+  // Call in every round.
+  void Observe(const Context& context);
+
+  Seconds value() const;
+
+  void Persist(Archive& archive);
+
+ private:
+  struct Counts {
+    void Persist(Archive& archive) { archive(time, ready, booting, draining); }
+
+    Time time{};
+    int ready = 0;
+    int booting = 0;
+    int draining = 0;
+  };
+  struct Launch {
+    void Persist(Archive& archive) { archive(time, place); }
+
+    Time time{};
+    // Among the booting instances, where the oldest has place 1.
+    int place = 0;
+  };
+
+  void TimeLaunch(const Counts& before, const Counts& now);
+
+  std::optional<Duration> boot_time_;
+  std::optional<Counts> last_;
+  std::optional<Launch> timed_launch_;
+  FadingMean round_seconds_;
+  FadingMean boot_seconds_;
+};
+
+}  // namespace bellows::internal::adaptive
