@@ -8,6 +8,8 @@
 
 namespace bellows::kubernetes_live {
 
+constexpr const char* kProgram = BELLOWS_BIN_DIR "/kubernetes_scaler";
+
 class Example : public ClusterTest {
  protected:
   void SetUp() override {
@@ -19,11 +21,10 @@ class Example : public ClusterTest {
 
   std::unique_ptr<Process> Start(const std::string& copy, int jobs) {
     return std::make_unique<Process>(
-        std::vector<std::string>{BELLOWS_BIN_DIR "/kubernetes_scaler", "deployment=web",
-                                 "jobs_file=" + SetJobs(copy, jobs), "interval=100ms", "lease=5s",
-                                 "server=" + admin_.server, "ca_file=" + admin_.ca_file,
-                                 "token_file=" + files_.path() + "/token",
-                                 "namespace=" + admin_.namespace_name},
+        std::vector<std::string>{
+            kProgram, "deployment=web", "jobs_file=" + SetJobs(copy, jobs), "interval=100ms",
+            "lease=5s", "server=" + admin_.server, "ca_file=" + admin_.ca_file,
+            "token_file=" + files_.path() + "/token", "namespace=" + admin_.namespace_name},
         files_.path() + "/" + copy + ".log");
   }
 
