@@ -85,7 +85,9 @@ absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& path, const std::string& 
     SpellDirection("target.grow.", target.behavior->grow, keys);
     SpellDirection("target.shrink.", target.behavior->shrink, keys);
   }
-  return HpaKeys{.name = hpa->name, .values = keys, .notes = hpa->notes};
+  std::vector<std::string> notes = hpa->notes;
+  for (std::string& note : notes) note = fmt::format("{}: {}", path, note);
+  return HpaKeys{.name = hpa->name, .values = keys, .notes = notes};
 }
 
 }  // namespace bellows::cli

@@ -1,9 +1,12 @@
 // The `bellows` command: its flags, and its exit codes.
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <iostream>
+#include <memory>
 #include <new>
 #include <optional>
 #include <string>
@@ -11,6 +14,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "bellows/config/values.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/version.h"
@@ -41,8 +45,8 @@ class FlagGroup {
                              parse](const CLI::results_t& values) {
       for (const std::string& value : values) {
         if (parse(value)) continue;
-        throw CLI::ValidationError(name + " is " + internal::QuotedText(value) + ", but must be " +
-                                   allowed);
+        throw CLI::ValidationError(
+            absl::StrCat(name, " is ", internal::QuotedText(value), ", but must be ", allowed));
       }
       return true;
     };
@@ -121,7 +125,7 @@ CLI::Option* Repeatable(CLI::Option* option) {
 void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
   FlagGroup group(command, "Load");
   CLI::Option* trace =
-      group.Text("TRACE", "FILE", flags.trace_path,
+      group.Text("TRACE", "", flags.trace_path,
                  "A table of jobs or of counts, or - for the standard input [a built-in load]");
   CLI::Option* scenarios = group
                                .Text("--scenarios", "FILE", flags.scenarios_path,

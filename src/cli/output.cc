@@ -36,11 +36,10 @@ std::string JsonLine(const Outcome& outcome) {
 }
 
 std::string Heading(const Workload& workload, const sim::Options& options) {
-  const std::vector<sim::Job>& jobs = workload.trace.jobs;
   const bool warms_up = options.warm_up > sim::Millis();
   return fmt::format(
-      "{}: {} jobs over {}{}\nobjective: {}; an instance boots in {}\n",
-      internal::Printable(workload.name), jobs.size(), internal::FactText(jobs.back().arrival),
+      "{}: {}{}\nobjective: {}; an instance boots in {}\n", internal::Printable(workload.name),
+      internal::JobsText(workload.trace.jobs),
       warms_up ? fmt::format(", scored after {}", DurationText(options.warm_up)) : "",
       internal::ObjectiveText(options.objective), DurationText(options.boot_time));
 }

@@ -123,8 +123,7 @@ std::string Report::Html() const {
   const auto slices = internal::TimeSlices::For(jobs);
   std::string summary = "No runs.";
   if (!runs_.empty()) {
-    summary = fmt::format("{} jobs over {}. Objective: {}.", jobs.size(),
-                          internal::FactText(jobs.empty() ? Millis() : jobs.back().arrival),
+    summary = fmt::format("{}. Objective: {}.", internal::JobsText(jobs),
                           internal::ObjectiveText(runs_.front().objective));
   }
   std::string head = "<tr><th>strategy";

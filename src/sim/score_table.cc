@@ -19,6 +19,13 @@ std::array<std::string, kScoreHeadings.size()> ScoreCells(const sim::Score& scor
           std::to_string(score.launches)};
 }
 
+std::string JobsText(std::span<const sim::Job> jobs) {
+  const Seconds span = jobs.empty() ? sim::Millis() : jobs.back().arrival;
+  const double days = span / std::chrono::days(1);
+  return fmt::format("{} {} over {}", jobs.size(), jobs.size() == 1 ? "job" : "jobs",
+                     days >= 2 ? NumberText(days) + " days" : FactText(span));
+}
+
 std::string ObjectiveText(const WaitObjective& objective) {
   return fmt::format("{:.9g}% of jobs start within {}", 100 - objective.late_share * 100,
                      DurationText(objective.wait));

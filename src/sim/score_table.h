@@ -1,8 +1,9 @@
-// A score as cells of text, so that the terminal and the page show the same figures.
+// A run as text, so that the terminal and the page show the same figures.
 
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ inline constexpr auto kScoreHeadings =
                                      "wait p50", "p95", "p99", "max", "launches"});
 
 std::array<std::string, kScoreHeadings.size()> ScoreCells(const sim::Score& score);
+
+// "8819 jobs over 57.3min".
+std::string JobsText(std::span<const sim::Job> jobs);
 
 // "99% of jobs start within 10s".
 std::string ObjectiveText(const WaitObjective& objective);

@@ -134,7 +134,12 @@ class TraceRowReader {
   std::int64_t ReadCount(const TraceColumn& column) {
     const std::optional<CellNumber> number = ReadNumber(Cell(column));
     const std::optional<std::int64_t> count = number ? WholeCell(*number) : std::nullopt;
-    if (count && *count >= 0) return *count;
+    if (count && *count >= 0) {
+      // Among counts such as "950", "1.000" is unlikely to mean one.
+      if (*count > 0 && !number->mark) has_bare_count_ = true;
+      if (number->mark_is_doubtful) has_doubtful_count_ = true;
+      return *count;
+    }
     Refuse(column, number && number->mark_is_doubtful
                        ? "a whole number; if the mark separates thousands, give the other one "
                          "with --decimal-mark"
@@ -241,7 +246,8 @@ class TraceRowReader {
       const auto index = static_cast<std::size_t>(mark);
       if (!doubtful_marks_[index]) continue;
       const bool usual = (mark == DecimalMark::kPoint) || layout_.separator == ';';
-      const bool contested = certain_marks_[1 - index] || doubtful_marks_[1 - index];
+      const bool contested = certain_marks_[1 - index] || doubtful_marks_[1 - index] ||
+                             (has_bare_count_ && has_doubtful_count_);
       if (!contested && (usual || certain_marks_[index])) continue;
       Fail(doubtful_marks_[index]->line,
            fmt::format("the mark in {} could begin a fraction or separate thousands; say which "
@@ -320,6 +326,8 @@ class TraceRowReader {
   // By DecimalMark.
   std::array<std::optional<CellSighting>, 2> certain_marks_;
   std::array<std::optional<CellSighting>, 2> doubtful_marks_;
+  bool has_bare_count_ = false;
+  bool has_doubtful_count_ = false;
 };
 
 }  // namespace

@@ -55,8 +55,10 @@ class TuneSearch {
     tried_[start] = *start_score;
 
     Probe();
-    if (live_.size() > 1) Evolve(options_.max_runs - options_.max_runs / 4);
-    Narrow(options_.max_runs - static_cast<int>(live_.size()));
+    for (const int part_left : {2, 8}) {
+      if (live_.size() > 1) Evolve(options_.max_runs - options_.max_runs / part_left);
+      Narrow(options_.max_runs - static_cast<int>(live_.size()));
+    }
     Simplify();
     return Tuned{.settings = SettingsAt(best_.point),
                  .score = best_.score,

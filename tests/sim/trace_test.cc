@@ -150,6 +150,8 @@ TEST(Trace, NeverGuessesWhetherAMarkSeparatesThousands) {
   EXPECT_EQ(Read(doubtful, {.decimal_mark = DecimalMark::kComma}).jobs.at(0).duration, 1250ms);
   EXPECT_THAT(Refusal("time;duration\n0;1.250\n1;2,5\n"), HasSubstr("--decimal-mark"));
   EXPECT_EQ(Read("time;duration\n0;1.250,5\n").jobs.at(0).duration, 1'250'500ms);
+  EXPECT_THAT(Refusal("time;count\n0;950\n60;1.000\n", kServed), HasSubstr("--decimal-mark"));
+  EXPECT_EQ(Read("time,count\n0,95.000\n60,1.000\n", kServed).jobs.size(), 96U);
   EXPECT_THAT(Refusal("time,duration\n0,1,5\n"), HasSubstr("line 2: the row has 3 cells"));
 }
 

@@ -59,7 +59,7 @@ function timeText(time, step = 1) {
   if (step >= 86400) return day;
   const clock = new Date(Math.round(time * 1000)).toISOString()
     .slice(11, step >= 60 ? 16 : step >= 1 ? 19 : 23);
-  return span > 86400 ? `${day} ${clock}` : clock;
+  return span > 90000 ? `${day} ${clock}` : clock;
 }
 
 // The first of 1, 2, 5, 10, 20 and so on that reaches `value`.
@@ -119,9 +119,14 @@ function drawTimeAxis(svg) {
 
 /** @param {Element} svg @param {Run} run @param {number} top */
 function drawSlots(svg, run, top) {
+  // On a linear scale, one flash crowd would flatten all the rest.
+  const spiky = top > 12 * mean(perColumn(data.load, mean));
   /** @param {number} slots */
-  const y = (slots) => SLOTS_BASE - slots / top * (SLOTS_BASE - SLOTS_TOP);
-  for (let slots = 0; slots <= top; slots += roundUp(top / 4)) {
+  const y = (slots) => SLOTS_BASE - (slots / top) ** (spiky ? 0.5 : 1) * (SLOTS_BASE - SLOTS_TOP);
+  const levels = spiky ? [0, ...[50, 10, 2.5].map((part) => roundUp(top / part))] :
+    [0, 1, 2, 3, 4].map((i) => i * roundUp(top / 4)).filter((slots) => slots <= top);
+  if (spiky) label(svg, LEFT + plotWidth, SLOTS_TOP + 2, 'square-root scale');
+  for (const slots of levels) {
     add(svg, 'path', {class: 'grid', d: `M${LEFT} ${y(slots)}h${plotWidth}`});
     label(svg, LEFT - 6, y(slots) + 3, slots > 0 ? short(slots) : '0 slots');
   }
