@@ -22,11 +22,9 @@ class AlignedStrategy final : public Strategy {
     int size = AlignedSize(proposal.instances, context);
     if (proposal.instances < current && size >= current) {
       // A strategy that goes down in small steps would have each one rounded back up for ever.
-      const bool stepping =
-          proposal.held_by == Guard::kRamp || proposal.held_by == Guard::kRateLimit;
       const int lowest =
           std::max(proposal.wanted_instances, snapshot.data_floor_instances.value_or(0));
-      size = stepping ? NextBelow(lowest, context) : current;
+      size = internal::IsStep(proposal) ? NextBelow(lowest, context) : current;
     } else if (proposal.instances > current) {
       size = std::max(size, current);
     }

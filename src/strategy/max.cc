@@ -22,11 +22,15 @@ class MaxStrategy final : public Strategy {
     std::optional<Proposal> blind;
     std::optional<Proposal> abstained;
     std::span<const std::size_t> any_victims;
+    int needed = 0;
     for (const StrategyPtr& strategy : strategies_) {
       const Proposal proposal = strategy->Propose(snapshot, context);
       if (any_victims.empty()) any_victims = proposal.victims;
       if (proposal.kind == Proposal::Kind::kSize) {
         if (!largest || proposal.instances > largest->instances) largest = proposal;
+        const bool goes_on =
+            internal::IsStep(proposal) && proposal.wanted_instances < proposal.instances;
+        needed = std::max(needed, goes_on ? proposal.wanted_instances : proposal.instances);
       } else if (proposal.kind == Proposal::Kind::kUnknown) {
         if (!blind) blind = proposal;
       } else if (!abstained) {
@@ -36,6 +40,10 @@ class MaxStrategy final : public Strategy {
     if (blind && (!largest || largest->instances <= context.current_instances)) return *blind;
     if (!largest) return abstained.value_or(Proposal::Abstain());
     if (largest->victims.empty()) largest->victims = any_victims;
+    // Steps down end at what the others need.
+    if (internal::IsStep(*largest)) {
+      largest->wanted_instances = std::max(largest->wanted_instances, needed);
+    }
     return *largest;
   }
 

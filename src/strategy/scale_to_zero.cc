@@ -88,9 +88,14 @@ class ScaleToZeroStrategy final : public Strategy {
     return {.value = static_cast<double>(jobs)};
   }
 
-  Proposal Awake(const Proposal& inner, const Cause& cause, int current) const {
+  Proposal Awake(Proposal inner, const Cause& cause, int current) const {
     const int size = inner.kind == Proposal::Kind::kSize ? inner.instances : current;
-    if (size >= options_.active_instances) return inner;
+    if (size >= options_.active_instances) {
+      if (internal::IsStep(inner)) {
+        inner.wanted_instances = std::max(inner.wanted_instances, options_.active_instances);
+      }
+      return inner;
+    }
     Proposal floor = Proposal::Size(options_.active_instances, cause);
     floor.victims = inner.victims;
     return floor;

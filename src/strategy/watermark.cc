@@ -69,8 +69,12 @@ class WatermarkStrategy final : public Strategy {
   bool NoteSettling(const Snapshot& snapshot, const Context& context) {
     if (context.after_gap || !watched_since_) watched_since_ = context.now.steady;
     const int current = context.current_instances;
-    const bool changing =
-        snapshot.unsettled || context.ready_instances < current || context.draining_instances > 0;
+    const bool listed_as_changing =
+        std::any_of(context.instances.begin(), context.instances.end(), [](const auto& each) {
+          return !TakesWork(each.state) && each.state != InstanceState::kFailed;
+        });
+    const bool changing = snapshot.unsettled || listed_as_changing ||
+                          context.ready_instances < current || context.draining_instances > 0;
     if (changing || last_size_.value_or(current) != current) unsettled_at_ = context.now.steady;
     last_size_ = current;
     return changing || Recent(unsettled_at_, context);

@@ -16,6 +16,11 @@ inline absl::Status JoinErrors(const absl::Status& first, const absl::Status& se
   return {first.code(), std::string(first.message()) + "; " + std::string(second.message())};
 }
 
+// A step on the way down to the raw wish, rather than a size that the pool must keep.
+inline bool IsStep(const Proposal& proposal) {
+  return proposal.held_by == Guard::kRamp || proposal.held_by == Guard::kRateLimit;
+}
+
 // A `Wrapper` around `inner`, or a refusal that names what is wrong with both.
 template <typename Wrapper, typename Options>
 StrategyPtr Wrap(StrategyPtr inner, Options options, const OptionCheck& check) {

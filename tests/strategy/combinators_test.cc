@@ -164,6 +164,18 @@ TEST(Aligned, WidensASmallStepDownButNotPastTheWishOrTheDataFloor) {
   EXPECT_THAT(from_twelve(2, 11), HoldsAt(12));
 }
 
+TEST(Aligned, DoesNotWidenAStepPastAFloorInsideIt) {
+  const auto stepping = [] { return RateLimit(Fixed(2), {.shrink_instances = 1}); };
+  for (const int floor : {10, 5}) {
+    std::array floored = {Max(stepping(), Fixed(floor)), Spare(stepping(), {.instances = floor}),
+                          ScaleToZero(stepping(), {.active_instances = floor})};
+    for (StrategyPtr& strategy : floored) {
+      EXPECT_THAT(FirstDecision(Aligned(std::move(strategy), {.units = 12}), 12),
+                  floor == 10 ? HoldsAt(12) : ShrinksTo(6));
+    }
+  }
+}
+
 TEST(ScaleToZero, WakesAboveTheThresholdAndSleepsAfterTheTimeout) {
   CountRig rig({}, ScaleToZero(Fixed(5), {.triggers = {{"lag", 10}}, .idle_timeout = 1min}));
   rig.pool->SetSignal({"lag", 10});

@@ -84,6 +84,14 @@ TEST(Watermark, DoesNotStepDownIntoTheHighMark) {
   EXPECT_THAT(cache.Tick(), ShrinksTo(2));
 }
 
+TEST(Watermark, WaitsForABootThatOnlyTheListShows) {
+  support::CountRig rig({}, Watermark({.settle_time = 0s}), {.instances = 2, .boot_time = 10min});
+  rig.pool->SetSignal({"memory", 0.9});
+  rig.pool->EditSnapshots([](Snapshot& snapshot) { snapshot.ready_instances.reset(); });
+  rig.RunFor(5min);
+  EXPECT_EQ(rig.pool->size(), 3);
+}
+
 TEST(Watermark, LeavesAnUpgradeAtZeroAlone) {
   support::CountRig rig({}, Watermark());
   rig.pool->EditSnapshots([](Snapshot& snapshot) { snapshot.unsettled = true; });
