@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bellows/strategy/adaptive.h"
 #include "bellows/strategy/backlog.h"
 #include "bellows/strategy/burst.h"
 #include "bellows/strategy/combinators.h"
@@ -50,6 +51,7 @@ inline const std::vector<Named<StrategyPtr()>> kStrategies = {
     {"target_on_memory", [] { return Target({.metrics = {{.signal = "memory"}}}); }},
     {"watermark", QuickWatermark},
     {"burst", [] { return Burst(); }},
+    {"adaptive", [] { return Adaptive(); }},
 };
 
 inline const std::vector<Named<StrategyPtr(StrategyPtr)>> kCombinators = {
