@@ -33,6 +33,7 @@ StrategyPtr WrapInCombinators(internal::ConfigReader& reader, const std::string&
 
 StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::StrategyList& list) {
   for (const auto& combinator : internal::BuiltInCombinators()) reader.Reserve(combinator.name);
+  for (const internal::ListedStrategy& listed : list.strategies) reader.Reserve(listed.label);
   std::vector<StrategyPtr> strategies;
   for (const internal::ListedStrategy& listed : list.strategies) {
     const std::string prefix = listed.label + ".";

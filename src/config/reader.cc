@@ -79,7 +79,8 @@ Keys ConfigReader::Enter(KeyScope scope) {
 std::string ConfigReader::ShortKey(const std::string& key) const {
   if (!scope_.prefix_optional) return "";
   const std::string name = key.substr(scope_.prefix.size());
-  const bool taken = declared_.contains(name) || reserved_.contains(name.substr(0, name.find('.')));
+  const bool taken =
+      declared_.contains(name) || reserved_.contains(name.substr(0, name.find('.') + 1));
   return taken ? "" : name;
 }
 

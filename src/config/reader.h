@@ -38,8 +38,8 @@ class ConfigReader {
   ConfigReader() : listing_(true) {}
   explicit ConfigReader(const Settings& settings);
 
-  // Keeps keys that start with this word from being taken for a strategy's key without its prefix.
-  void Reserve(std::string_view word) { reserved_.emplace(word); }
+  // Keeps keys under this word from being taken for a strategy's keys without their prefix.
+  void Reserve(std::string_view word) { reserved_.insert(std::string(word) + '.'); }
 
   // Ends the scope before it.
   Keys Enter(KeyScope scope);

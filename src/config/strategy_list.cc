@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_replace.h"
 #include "config/reader.h"
 #include "config/text.h"
 
@@ -139,7 +138,8 @@ KeyAdvisor::KeyAdvisor(const StrategyRegistry& registry, const StrategyList& lis
 std::optional<std::string> KeyAdvisor::Advice(const std::string& key) const {
   const std::string group = GroupPart(key);
   const auto with_group = [&](const std::string& text) {
-    return absl::StrReplaceAll(text, {{std::string(kAnyGroup), group}});
+    const std::size_t at = text.find(kAnyGroup);
+    return at == std::string::npos ? text : std::string(text).replace(at, kAnyGroup.size(), group);
   };
   std::vector<std::string> typed;
   typed.reserve(candidates_.size());

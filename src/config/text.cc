@@ -11,8 +11,8 @@
 namespace bellows::internal {
 namespace {
 
-// Edits from one to the other, where swapping two neighbours is one edit.
-std::size_t EditDistance(std::string_view a, std::string_view b) {
+// Edits from one to the other, where swapping two neighbours is one edit. Gives up at `limit`.
+std::size_t EditDistance(std::string_view a, std::string_view b, std::size_t limit) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> old = older;
   std::vector<std::size_t> row = older;
@@ -28,6 +28,7 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
         row[j] = std::min(row[j], older[j - 2] + 1);
       }
     }
+    if (*std::min_element(row.begin(), row.end()) >= limit) return limit;
   }
   return row.back();
 }
@@ -138,7 +139,7 @@ std::optional<std::size_t> NearestWord(std::string_view word,
     const std::string& candidate = candidates[i];
     if (word.size() >= candidate.size() + least || candidate.size() >= word.size() + least)
       continue;
-    const std::size_t distance = EditDistance(word, candidate);
+    const std::size_t distance = EditDistance(word, candidate, least);
     if (distance < least) {
       least = distance;
       nearest = i;

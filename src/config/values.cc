@@ -45,9 +45,9 @@ bool TakeMinus(std::string_view& text) {
 std::optional<std::int64_t> TimesRoundedUp(TypedDecimal decimal, std::uint64_t factor) {
   std::string& digits = decimal.digits;
   std::uint64_t carry = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += static_cast<std::uint64_t>(*digit - '0') * factor;
-    *digit = static_cast<char>('0' + carry % 10);
+  for (std::size_t i = digits.size(); i-- > 0;) {
+    carry += static_cast<std::uint64_t>(digits[i] - '0') * factor;
+    digits[i] = static_cast<char>('0' + carry % 10);
     carry /= 10;
   }
   digits.insert(0, std::to_string(carry));

@@ -7,6 +7,7 @@
 
 #include "dataflow/graph.h"
 #include "dataflow/sample_window.h"
+#include "dataflow/vertex_memory.h"
 #include "strategy/option_check.h"
 #include "strategy/time_zone.h"
 
@@ -51,41 +52,6 @@ void CheckDataflowOptions(internal::OptionCheck& check, const DataflowOptions& o
                               options.excluded_periods[i]);
   }
 }
-
-// What is remembered of one vertex.
-struct VertexMemory {
-  // Adopts the parallelism that the graph shows.
-  void NoteParallelism(int shown, Time now) {
-    if (shown == parallelism) return;
-    if (proposed && proposed->from == parallelism && proposed->to == shown) {
-      history.push_back(*proposed);
-      history_times.push_back(now);
-    } else {
-      // Someone else's change: what was learnt from ours no longer explains the rates.
-      history.clear();
-      history_times.clear();
-    }
-    proposed.reset();
-    parallelism = shown;
-  }
-
-  void ForgetOldChanges(const DataflowOptions& options, Time now) {
-    while (std::ssize(history) > options.history_changes ||
-           (!history.empty() && Elapsed(history_times.front(), now) > options.history_age)) {
-      history.erase(history.begin());
-      history_times.erase(history_times.begin());
-    }
-  }
-
-  int parallelism = 0;
-  internal::SampleWindow samples{};
-  ShrinkDelay delay{};
-  // In this round it would be worth a restart, but for the delay.
-  bool delayed = false;
-  std::optional<VertexChange> proposed{};
-  std::vector<VertexChange> history{};
-  std::vector<Time> history_times{};
-};
 
 VertexReason ReasonForVertex(const VertexStep& step, const VertexDecision& decision) {
   const int current = decision.current_parallelism;
@@ -151,6 +117,8 @@ class DataflowScaler::Job {
   }
 
  private:
+  using VertexMemory = internal::VertexMemory;
+
   // The job's own clock stands still when the host's steps back.
   void AdvanceClock(Time steady) {
     const Duration silence = last_steady_ ? Elapsed(*last_steady_, steady) : Duration::zero();

@@ -99,6 +99,11 @@ TEST(Config, ACombinatorWrapsAllStrategiesOrOne) {
   EXPECT_EQ(RigOf(both + "scale_to_zero.idle_timeout = 0").Tick().target_instances, 0);
 }
 
+TEST(Config, AKeyUnderALabelBelongsToThatStrategyAlone) {
+  EXPECT_EQ(SetKeys(Build("strategy = target, fixed as fallback\nfallback.instances = 3")),
+            "strategy = target, fixed as fallback\n\nfallback.instances = 3\n");
+}
+
 TEST(Config, TargetTakesSeveralMetricsAndPolicies) {
   auto rig = RigOf(R"(
       strategy = target

@@ -87,7 +87,7 @@ class SampleSeries {
 
   // Of the finite samples, given at least `fewest`. Infinite if all samples are.
   double mean(int fewest = 1) const {
-    if (finite_ == 0) return std::isnan(last_) ? kUnknownRate : internal::kEndlessRate;
+    if (finite_ == 0) return std::abs(last_);  // Unknown or infinite.
     return finite_ >= fewest ? sum_ / static_cast<double>(finite_) : kUnknownRate;
   }
 
