@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "bellows/strategy/adaptive.h"
 #include "bellows/strategy/backlog.h"
 #include "bellows/strategy/burst.h"
 #include "bellows/strategy/watermark.h"
@@ -79,6 +80,17 @@ StrategyPtr DeclareBurst(Keys& keys) {
   return Burst(options);
 }
 
+StrategyPtr DeclareAdaptive(Keys& keys) {
+  AdaptiveOptions options;
+  keys.Declare("objective.wait", options.objective.wait,
+               "A job is late if it waits longer than this.");
+  keys.Declare("objective.late_share", options.objective.late_share,
+               "The share of jobs that may be late.", kShareRange);
+  keys.Declare("boot_time", options.boot_time,
+               "From a launch until the instance takes work; none learns it from launches.");
+  return Adaptive(options);
+}
+
 }  // namespace
 
 std::vector<StrategyRegistry::Entry> BuiltInStrategies() {
@@ -89,6 +101,7 @@ std::vector<StrategyRegistry::Entry> BuiltInStrategies() {
       {"target", "Keeps metrics at their targets.", DeclareTarget},
       {"watermark", "One step at a time, for a pool that holds data.", DeclareWatermark},
       {"burst", "Follows the mean load, and jumps on a burst.", DeclareBurst},
+      {"adaptive", "Finds a cheap way to keep to a wait objective.", DeclareAdaptive},
   };
 }
 

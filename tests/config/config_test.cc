@@ -213,8 +213,9 @@ TEST(Config, ScheduleValuesReadAsPeopleWriteThem) {
 
 TEST(Config, TheEffectiveConfigurationBuildsItself) {
   const Config config = Build(R"(
-      strategy = target as cpu, backlog, schedule, watermark, burst, fixed
+      strategy = target as cpu, backlog, schedule, watermark, burst, adaptive, fixed
       fixed.instances = 2
+      adaptive.objective.late_share = 0.5%
       also.lag.signal = "kafka lag # 1"
       shrink.policies = 10%/1min
       schedule.window.夜.instances = 3

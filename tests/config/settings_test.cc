@@ -26,8 +26,8 @@ TEST(Settings, AFileAsPeopleSaveItReadsLikeACleanOne) {
   for (const char* text : {
            "\uFEFFname = etl\r\nmax_instances = 40\r\nidle_timeout = 10min\r\n",
            "name = etl\rmax_instances = 40\ridle_timeout = 10min",
-           "# a\n; b\n// c\nname = etl # d\n\n \t\nmax_instances=40\t; e\n  idle_timeout\t= 10 "
-           "min ",
+           "# a\n; b\n// c\nname = etl # d\nmax_instances=40\t; e\nidle_timeout = 10min",
+           "name = etl\n\n \t\nmax_instances = 40\n  idle_timeout\t= 10 min ",
            "name: 'etl'\n\"max_instances\": \"40\" # forty\nidle_timeout: \u201C600s\u201D\n",
            "NAME = etl\nMax-Instances = +40\nBACKLOG.IDLE_TIMEOUT = 10MIN\n",
            "# caf\xE9\nname\u00A0=\u00A0etl\nmax instances = 40.0\nidle_timeout = 10m\n",
