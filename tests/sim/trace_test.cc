@@ -54,8 +54,8 @@ TEST(Trace, EveryFormOfAJobTableReadsLikeTheCleanOne) {
            "time\tduration\n0\t1,5\n0,25\t2\n61\t0,125\n",
            "time|duration\n0|1.5\n0.25|2\n61|0.125\n",
            "time,duration\n0,\"1,5\"\n\"0,25\",2\n61,\"0,125\"\n",
-           "Jobs by time, March\n\nDate,2024-03-01\nsep=,\n TIME , Duration \n\n0, 1.5\n,,\n  \n"
-           "0.25, 2\n61, 0.125\n,\n",
+           "Jobs by time, March\n\nDate,2024-03-01\nsep=,\n" + clean,
+           " TIME , Duration \n\n0, 1.5\n,,\n  \n0.25, 2\n61, 0.125\n,\n",
            "```csv\n# time,duration\n0,1.5\n# lunch\n0.25,2\n61,0.125\n```\n",
            ",note,duration,time,\n1,\"a, \"\"b\"\"\n\nc\",1.5,0,x\n2,5\" "
            "disk,2,0.25\n3,,0.125,61\n",

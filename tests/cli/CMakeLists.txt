@@ -1,0 +1,20 @@
+if(NOT TARGET bellows_cli)
+  return()
+endif()
+
+add_library(command_runner OBJECT command_runner.cc)
+target_link_libraries(command_runner PUBLIC bellows::core GTest::gtest nlohmann_json::nlohmann_json)
+target_include_directories(command_runner PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(command_runner PRIVATE BELLOWS_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
+target_compile_options(command_runner PRIVATE -O0)
+bellows_set_flags(command_runner)
+add_dependencies(command_runner bellows_cli)
+
+bellows_add_test(cli SOURCES command_test.cc hpa_test.cc real_traces_test.cc
+                 LINK command_runner absl::strings)
+if(TARGET bellows::kubernetes)
+  target_link_libraries(cli_test PRIVATE bellows::kubernetes bellows::sim)
+  target_compile_definitions(cli_test PRIVATE BELLOWS_WITH_KUBERNETES)
+endif()
+
+bellows_add_test(browser SOURCES browser_test.cc LINK command_runner)
