@@ -113,6 +113,11 @@ InstanceAccessorContract Workers(Flaw flaw) {
 BELLOWS_POOL_ACCESSOR_CONTRACT(FakePoolContract, {Count(Flaw::kNone)});
 BELLOWS_INSTANCE_ACCESSOR_CONTRACT(FakeInstancePoolContract, {Workers(Flaw::kNone)});
 
+TEST(AccessorContract, SleepsUnlessToldHowToWait) {
+  EXPECT_TRUE(CancelsALaunch({.make = [] { return std::make_shared<FakeInstancePool>(); }}));
+  EXPECT_TRUE(RepeatsAResizeSafely({.make = [] { return std::make_shared<FakePool>(); }}));
+}
+
 TEST(AccessorContract, CatchesBadObservations) {
   EXPECT_TRUE(FailsSaying(ShowsAResize(Count(Flaw::kObserveThrows)), "it threw: no route"));
   EXPECT_TRUE(FailsSaying(ShowsAResize(Count(Flaw::kInconsistentSnapshot)), "duplicate id"));
