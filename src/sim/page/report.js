@@ -1,5 +1,5 @@
 // Draws the report's charts from its data. A chart has at most one point for each two pixels, so
-// drawing takes as long for a month as for an hour. Text enters the page only as textContent.
+// the page stays light for a month of load. Text enters the page only as textContent.
 'use strict';
 
 /**
@@ -84,6 +84,10 @@ function add(parent, tag, attributes, text = '') {
 const label = (svg, x, y, text, anchor = 'end') =>
   add(svg, 'text', {x, y, 'text-anchor': anchor}, text);
 
+/** @param {Run} run @param {number} from @param {number} to */
+const changesBetween = (run, from, to) =>
+  run.changes.filter((change) => change[0] >= from && change[0] <= to);
+
 /** The slices in view, in columns at least two pixels wide. */
 function columns() {
   const first = Math.floor(view.from / data.slice);
@@ -134,9 +138,11 @@ function drawSlots(svg, run, top) {
   area(svg, 'load', SLOTS_BASE, perColumn(data.load, mean).map(y));
   const ready = perColumn(run.ready, mean).map(y);
   add(svg, 'path', {class: 'ready', d: `M${LEFT} ${ready[0]}${steps(ready)}`});
-  const ticks = run.changes.filter(([time]) => time >= view.from && time <= view.to)
-    .map(([time, reason]) => `M${Math.round(xOf(time))} ${TICKS}v${/^grow/.test(reason) ? -5 : 5}`);
-  add(svg, 'path', {class: 'changes', d: [...new Set(ticks)].join('')});
+  // One tick for each pixel and direction; a negative x stands for a step down.
+  const ticks = new Set(changesBetween(run, view.from, view.to).map((change) =>
+    Math.round(xOf(change[0])) * (change[1].startsWith('grow') ? 1 : -1)));
+  const d = [...ticks].map((x) => `M${Math.abs(x)} ${TICKS}v${x > 0 ? -5 : 5}`).join('');
+  add(svg, 'path', {class: 'changes', d});
 }
 
 // On a scale of square roots.
@@ -226,21 +232,22 @@ function moveCursors(charts, from, to) {
 /** @param {Run} run @param {number} time */
 function changesNear(run, time) {
   const reach = (view.to - view.from) / plotWidth * 3;
-  const near = run.changes.filter(([at]) => Math.abs(at - time) <= reach);
-  return near.length > 0 ? near : run.changes.filter(([at]) => at < time).slice(-1);
+  const near = changesBetween(run, time - reach, time + reach);
+  return near.length > 0 ? near : changesBetween(run, 0, time).slice(-1);
 }
 
 /** @param {Chart} chart @param {number} time @param {Change[]} changes */
 function showTip({run, svg}, time, changes) {
   const slice = Math.floor(time / data.slice);
-  const column = columns().findIndex(({end}) => end > slice);
+  const all = columns();
+  const column = all.find(({end}) => end > slice) || all[all.length - 1];
   /** @param {number[]} series @param {(values: number[]) => number} sum */
-  const here = (series, sum) => perColumn(series, sum)[column] || 0;
+  const here = (series, sum) => sum(series.slice(column.start, column.end));
   const lines = [
     `${timeText(time)}: load ${short(here(data.load, mean))}, ready slots ` +
       `${short(here(run.ready, mean))}, longest wait ${durationText(here(run.waits, highest))}`,
-    ...changes.slice(0, 6).map(([at, reason]) => `${timeText(at)} ${reason}`)];
-  if (changes.length > 6) lines.push(`and ${changes.length - 6} more; drag to zoom`);
+    ...changes.slice(0, 4).map(([at, reason]) => `${timeText(at)} ${reason}`)];
+  if (changes.length > 4) lines.push(`and ${changes.length - 4} more; drag to zoom`);
   const tip = byId('tip');
   tip.textContent = lines.join('\n');
   tip.hidden = false;
@@ -279,7 +286,7 @@ function listen(chart, charts) {
     drawCharts(charts);
   };
   svg.onkeydown = (event) => {
-    const inView = run.changes.filter(([at]) => at >= view.from && at <= view.to);
+    const inView = changesBetween(run, view.from, view.to);
     const change = event.key === 'ArrowRight' ? inView.find(([at]) => at > pointed) :
       event.key === 'ArrowLeft' && inView.reverse().find(([at]) => at < pointed);
     if (!change) return;
