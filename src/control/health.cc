@@ -52,12 +52,13 @@ void Health::WatchFloor(const Census& census, const Bounds& bounds, Round& round
   }
 }
 
-// Three rounds with outside changes, within ten minutes or ten intervals.
+// Three rounds with outside changes, within half an hour or ten intervals. A shorter span would
+// miss a fight that has to wait out a boot timeout in each turn.
 void Health::WatchRivals(Round& round) {
   if (std::exchange(round.changed_outside, false)) {
     outside_changes_ = {round.now, outside_changes_[0], outside_changes_[1]};
   }
-  const Duration tenth = std::max<Duration>(std::chrono::minutes(1), round.options.interval);
+  const Duration tenth = std::max<Duration>(std::chrono::minutes(3), round.options.interval);
   const bool rival = outside_changes_[2] && Elapsed(*outside_changes_[2], round.now) / 10 <= tenth;
   if (!std::exchange(rival_, rival) && rival) round.Report(Event::Kind::kRivalController);
 }

@@ -55,8 +55,6 @@ void Lifecycle::Observe(const Subject& subject) {
   if (ListedAs(subject, InstanceState::kFailed)) return ObserveFailed(subject);
   const bool barred = ListedAs(subject, InstanceState::kDraining);
   if (barred && (booting() || working())) {
-    // A drain whose call failed may have taken effect all the same.
-    if (bar_ == Bar::kAsked) return AdoptDrain(subject, Origin::kOurs);
     ReportOutsideChange(subject, Event::Kind::kAdopted);
     return AdoptDrain(subject, subject.round.standby ? Origin::kInherited : Origin::kOutside);
   }
@@ -113,11 +111,12 @@ void Lifecycle::ObserveBooting(const Subject& subject) {
 
 void Lifecycle::ObserveDraining(const Subject& subject) {
   if (ListedAs(subject, InstanceState::kDraining)) {
-    if (bar_ != Bar::kInDoubt) bar_ = Bar::kSeen;
-    // Restored state may be older than the drain that is running now.
-    if (subject.listed->draining_for > Duration::zero()) {
+    // The deadline runs from when the bar took effect. And restored state may be older than the
+    // drain that is running now.
+    if (bar_ != Bar::kSeen || subject.listed->draining_for > Duration::zero()) {
       since_ = std::max(since_, DrainStart(subject));
     }
+    if (bar_ != Bar::kInDoubt) bar_ = Bar::kSeen;
   } else if (subject.listed != nullptr && bar_in_force()) {
     if (bar_ == Bar::kSeen) {
       ReportOutsideChange(subject, Event::Kind::kAdopted);
@@ -161,8 +160,11 @@ void Lifecycle::TakeBack(const Subject& subject, std::vector<Action>& actions) {
 }
 
 bool Lifecycle::SafeToRelease(const Subject& subject) const {
-  if (subject.listed == nullptr || ListedAs(subject, InstanceState::kBooting)) {
-    return bar_ == Bar::kConfirmed || bar_ == Bar::kSeen;
+  if (subject.listed == nullptr) return bar_ == Bar::kConfirmed || bar_ == Bar::kSeen;
+  // A host may go on listing a barred instance as booting, and a boot may hang.
+  if (ListedAs(subject, InstanceState::kBooting)) {
+    return bar_ == Bar::kConfirmed &&
+           Elapsed(since_, subject.round.now) >= subject.round.options.action_timeout;
   }
   if (!ListedAs(subject, InstanceState::kDraining) || bar_ == Bar::kInDoubt) return false;
   const std::optional<Duration>& timeout = subject.round.options.drain_timeout;
@@ -225,12 +227,10 @@ void Lifecycle::ConfirmDrain(const Subject& subject, const absl::Status& outcome
       round.shrinking = {.last_success = round.now};
     }
     if (bar_ != Bar::kSeen) bar_ = Bar::kConfirmed;
-  } else if (cancels_launch || bar_ != Bar::kAsked) {
-    RetryLater(round);
   } else {
-    round.shrinking.NoteFailure(round.now);
-    Enter(Phase::kWorking, round.now);
-    bar_ = Bar::kAsked;
+    // It still counts as gone. Were only the reply lost, another victim would be one too many.
+    if (shrinks_pool_) round.shrinking.NoteFailure(round.now);
+    RetryLater(round);
   }
 }
 

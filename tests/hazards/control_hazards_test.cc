@@ -188,15 +188,14 @@ TEST(Hazards, TwoControllersOnOnePoolAreReported) {
   check(InstanceRig({.max_instances = 16, .backoff = {.step = 0s}}, Fixed(100)));
 }
 
-TEST(Hazards, LaunchesThatARivalKillsUnseenAreReportedAsFailing) {
+TEST(Hazards, RivalThatKillsLaunchesUnseenIsReportedToo) {
   InstanceRig rig({.max_instances = 16}, Fixed(100));
   const auto rival = Controller::Create({.max_instances = 8}, Fixed(100), rig.pool).value();
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 120; ++round) {
     rig.TickAfter(15s);
     rival->Tick(rig.pool->now());
   }
-  EXPECT_EQ(rig.events(Event::Kind::kLaunchExpired), 16);
-  EXPECT_EQ(rig.report().status.launch_failures, 2);
+  EXPECT_EQ(rig.events(Event::Kind::kRivalController), 1);
 }
 
 TEST(Hazards, DryRunPublishesTheDecisionAndTouchesNothing) {

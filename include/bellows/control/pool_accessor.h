@@ -43,7 +43,8 @@ class InstancePoolAccessor {
   virtual absl::Status Launch(std::string_view launch_id) = 0;
 
   // Bars an instance from new jobs, or lifts the bar; DrainGate does this without a race. List it
-  // as kDraining once the bar is in force. An instance barred while it boots must stay barred.
+  // as kDraining once the bar is in force. A launch that is not listed must be barred by the time
+  // this returns OK, and stay so when it joins.
   virtual absl::Status SetDraining(std::string_view id, bool draining) = 0;
 
   // Ends an instance, or cancels its launch.
