@@ -34,6 +34,11 @@ TEST(Explain, KeepsASubjectAsText) {
             "a\\x0a{}\\x1b\\xc2\\x9bé is 1");
 }
 
+TEST(Explain, EscapesWhatIsNotUtf8) {
+  EXPECT_EQ(Explain(Cause{.text = "{subject}", .subject = "池😀\xff\xc0\xaf\xed\xa0\x80\xe6\xb1"}),
+            R"(池😀\xff\xc0\xaf\xed\xa0\x80\xe6\xb1)");
+}
+
 TEST(ShortName, IsCutBetweenCharacters) {
   const std::string head(ShortName::kMaxBytes - 1, 'x');
   EXPECT_EQ(ShortName(head + "é").view(), head);

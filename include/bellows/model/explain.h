@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstddef>
@@ -23,23 +24,33 @@
 namespace bellows {
 namespace internal {
 
-// Escapes control characters, so that a user's text cannot forge a log line or steer a terminal.
+// The bytes of the first character, or zero if it is a control character or not valid UTF-8.
+constexpr std::size_t PrintableLength(std::string_view text) {
+  const unsigned lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(lead)));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  unsigned code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xC0) != 0x80) return 0;
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  constexpr std::array<unsigned, 3> kLeast = {0xA0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  const bool breaks_line = code == 0x2028 || code == 0x2029;
+  return code >= kLeast[length - 2] && code <= 0x10FFFF && !surrogate && !breaks_line ? length : 0;
+}
+
+// One line of valid UTF-8, so that a user's text cannot forge a log line or steer a terminal.
 inline std::string Printable(std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
-  const auto byte_at = [&](std::size_t i) -> unsigned {
-    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
-  };
-  const auto starts_c1_control = [&](std::size_t i) {
-    return byte_at(i) == 0xC2 && (byte_at(i + 1) & 0xE0U) == 0x80;
-  };
   std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const unsigned byte = byte_at(i);
-    if (byte < 0x20 || byte == 0x7F || starts_c1_control(i) || starts_c1_control(i - 1)) {
-      out += {'\\', 'x', kHex[byte >> 4U], kHex[byte & 0xFU]};
-    } else {
-      out += text[i];
-    }
+  while (!text.empty()) {
+    const std::size_t length = PrintableLength(text);
+    const unsigned byte = static_cast<unsigned char>(text.front());
+    out += text.substr(0, length);
+    if (length == 0) out += {'\\', 'x', kHex[byte >> 4U], kHex[byte & 0xFU]};
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return out;
 }
