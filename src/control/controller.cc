@@ -1,5 +1,6 @@
 #include "bellows/control/controller.h"
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -31,6 +32,7 @@ class Controller::Impl {
 
   Impl(Planner planner, internal::RoundRunner::Pool pool, std::shared_ptr<MetricsSink> sink)
       : name_(planner.options().name),
+        interval_(planner.options().interval),
         runner_(std::move(planner), std::move(pool), std::move(sink)) {}
 
   // Without `now`, the clocks are read once it is this thread's turn, so rounds stay in order.
@@ -66,6 +68,7 @@ class Controller::Impl {
     absl::Status status = internal::CheckUpdate(name_, options, strategy);
     if (!status.ok()) return status;
     const std::lock_guard lock(mutex_);
+    interval_.store(options.interval, std::memory_order_relaxed);
     new_options_ = std::make_unique<PoolOptions>(std::move(options));
     // Swapped, so that a strategy that never ran is destroyed outside the lock.
     if (strategy) std::swap(new_strategy_, strategy);
@@ -93,6 +96,7 @@ class Controller::Impl {
   }
 
   const std::string& name() const { return name_; }
+  Duration interval() const { return interval_.load(std::memory_order_relaxed); }
 
   PoolOptions options() const {
     const std::lock_guard lock(mutex_);
@@ -155,6 +159,7 @@ class Controller::Impl {
   }
 
   const std::string name_;
+  std::atomic<Duration> interval_;
   internal::RoundRunner runner_;
 
   mutable std::mutex mutex_;
@@ -201,6 +206,7 @@ absl::StatusOr<std::string> Controller::Save() { return impl_->Save(); }
 absl::Status Controller::Restore(std::string_view state) { return impl_->Restore(state); }
 const std::string& Controller::name() const { return impl_->name(); }
 PoolOptions Controller::options() const { return impl_->options(); }
+Duration Controller::interval() const { return impl_->interval(); }
 std::optional<RoundReport> Controller::last_report() const { return impl_->last_report(); }
 
 }  // namespace bellows

@@ -285,7 +285,7 @@ absl::Status FakeInstancePool::Release(std::string_view id) {
 }
 
 std::vector<Decision> RunFor(Controller& controller, FakeWorkers& pool, Duration duration) {
-  const Duration interval = controller.options().interval;
+  const Duration interval = controller.interval();
   const Time end = After(pool.now().steady, duration);
   std::vector<Decision> decisions;
   while (pool.now().steady < end) {

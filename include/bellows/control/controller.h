@@ -66,6 +66,7 @@ class Controller {
   const std::string& name() const;
   // As of the last accepted Update().
   PoolOptions options() const;
+  Duration interval() const;
   // Unset before the first round has ended.
   std::optional<RoundReport> last_report() const;
 
