@@ -1,0 +1,232 @@
+#include "bellows/adapters/prometheus_sink.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/family.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bellows/model/explain.h"
+#include "control/contain.h"
+
+namespace bellows {
+namespace {
+
+using prometheus::Counter;
+using prometheus::Family;
+using prometheus::Gauge;
+using prometheus::Histogram;
+using Labels = std::map<std::string, std::string>;
+
+struct GaugeSpec {
+  const char* name;
+  const char* help;
+  Fact (*read)(const RoundReport& report);
+};
+
+// clang-format off
+constexpr std::array<GaugeSpec, 13> kGauges = {{
+    {"bellows_current_instances", "Instances that are ready or booting.",
+     [](const RoundReport& r) -> Fact { return r.decision.current_instances; }},
+    {"bellows_wanted_instances", "The strategy's raw wish, before any guard.",
+     [](const RoundReport& r) -> Fact { return r.decision.wanted_instances; }},
+    {"bellows_target_instances", "The size that was decided.",
+     [](const RoundReport& r) -> Fact { return r.decision.target_instances; }},
+    {"bellows_ready_instances", "Instances that take work.",
+     [](const RoundReport& r) -> Fact { return r.status.ready_instances; }},
+    {"bellows_booting_instances", "Instances that are launched but not ready.",
+     [](const RoundReport& r) -> Fact { return r.status.booting_instances; }},
+    {"bellows_draining_instances", "Instances that finish their work before release.",
+     [](const RoundReport& r) -> Fact { return r.status.draining_instances; }},
+    {"bellows_min_instances", "The minimum in force.",
+     [](const RoundReport& r) -> Fact { return r.status.min_instances; }},
+    {"bellows_max_instances", "The maximum in force.",
+     [](const RoundReport& r) -> Fact { return r.status.max_instances; }},
+    {"bellows_backlog_age_seconds", "How long jobs have been queued without a break.",
+     [](const RoundReport& r) -> Fact { return r.status.backlog_age; }},
+    {"bellows_launch_failures", "Rounds with a failed launch since the last success.",
+     [](const RoundReport& r) -> Fact { return r.status.launch_failures; }},
+    {"bellows_blind", "1 if the last round lacked data that the strategy needs, or failed.",
+     [](const RoundReport& r) -> Fact { return r.decision.blind; }},
+    {"bellows_floor_unreachable", "1 while the minimum cannot be had.",
+     [](const RoundReport& r) -> Fact { return r.status.floor_unreachable; }},
+    {"bellows_rival_controller", "1 while someone else keeps changing the pool.",
+     [](const RoundReport& r) -> Fact { return r.status.rival_controller; }},
+}};
+// clang-format on
+
+// Valid UTF-8, which a scrape requires, and different for different names.
+std::string LabelValue(std::string_view pool) {
+  std::string name(pool);
+  for (std::size_t at = 0; (at = name.find("\\x", at)) != std::string::npos; at += 4) {
+    name.replace(at, 1, "\\x5c");
+  }
+  return internal::Printable(name);
+}
+
+// One pool's series in one family. They are made on first use, and go with this.
+template <typename Metric, typename Key = int>
+class Series {
+ public:
+  explicit Series(Family<Metric>& family) : family_(&family) {}
+  Series(Series&&) noexcept = default;
+  Series& operator=(Series&&) = delete;
+  ~Series() {
+    for (const auto& [key, metric] : metrics_) family_->Remove(metric);
+  }
+
+  template <typename MakeLabels, typename... Arguments>
+  Metric& Get(const Key& key, MakeLabels make_labels, const Arguments&... arguments) {
+    const auto found = metrics_.find(key);
+    if (found != metrics_.end()) return *found->second;
+    return *metrics_.emplace(key, &family_->Add(make_labels(), arguments...)).first->second;
+  }
+
+ private:
+  Family<Metric>* family_;
+  std::map<Key, Metric*> metrics_;
+};
+
+template <typename Builder>
+auto& Register(Builder builder, const char* name, const char* help,
+               prometheus::Registry& registry) {
+  return builder.Name(name).Help(help).Register(registry);
+}
+
+struct Families {
+  explicit Families(prometheus::Registry& registry)
+      : held_by(Register(prometheus::BuildGauge(), "bellows_held_by",
+                         "1 for the guard that bound the last decision.", registry)),
+        scalings(Register(prometheus::BuildCounter(), "bellows_scalings_total",
+                          "Rounds that set out to change the size.", registry)),
+        events(Register(prometheus::BuildCounter(), "bellows_events_total",
+                        "Events of instances and of the pool.", registry)),
+        errors(Register(prometheus::BuildCounter(), "bellows_round_errors_total",
+                        "Rounds in which something failed.", registry)),
+        latency(Register(prometheus::BuildHistogram(), "bellows_round_duration_seconds",
+                         "Time spent observing, deciding and acting.", registry)) {
+    for (const GaugeSpec& spec : kGauges) {
+      gauges.push_back(&Register(prometheus::BuildGauge(), spec.name, spec.help, registry));
+    }
+  }
+
+  Family<Gauge>& held_by;
+  Family<Counter>& scalings;
+  Family<Counter>& events;
+  Family<Counter>& errors;
+  Family<Histogram>& latency;
+  std::vector<Family<Gauge>*> gauges;
+  const Histogram::BucketBoundaries latency_buckets = {1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10};
+};
+
+class PoolSeries {
+ public:
+  PoolSeries(const Families& families, std::string_view pool)
+      : families_(families),
+        pool_(LabelValue(pool)),
+        held_by_(families.held_by),
+        scalings_(families.scalings),
+        events_(families.events),
+        errors_(families.errors),
+        latency_(families.latency) {
+    for (Family<Gauge>* family : families.gauges) gauges_.emplace_back(*family);
+  }
+
+  void Record(const RoundReport& report) {
+    const auto plain = [&] { return With({}); };
+    for (std::size_t i = 0; i < kGauges.size(); ++i) {
+      gauges_[i].Get(0, plain).Set(kGauges[i].read(report).value);
+    }
+    errors_.Get(0, plain).Increment(report.error.ok() ? 0 : 1);
+    latency_.Get(0, plain, families_.latency_buckets).Observe(Seconds(report.latency).count());
+
+    const Decision& decision = report.decision;
+    Gauge& guard = held_by_.Get(decision.held_by, [&] {
+      return With({{"guard", std::string(Name(decision.held_by))}});
+    });
+    if (last_guard_ != nullptr && last_guard_ != &guard) last_guard_->Set(0);
+    guard.Set(1);
+    last_guard_ = &guard;
+
+    if (decision.holds() || decision.dry_run) return;
+    const auto labels = [&] {
+      return With({{"direction", decision.grows() ? "grow" : "shrink"},
+                   {"reason", std::string(Name(decision.cause.reason))}});
+    };
+    scalings_.Get({decision.grows(), decision.cause.reason}, labels).Increment();
+  }
+
+  void Record(Event::Kind kind) {
+    events_.Get(kind, [&] { return With({{"kind", std::string(Name(kind))}}); }).Increment();
+  }
+
+ private:
+  Labels With(Labels labels) const {
+    labels.emplace("pool", pool_);
+    return labels;
+  }
+
+  const Families& families_;
+  std::string pool_;
+  std::vector<Series<Gauge>> gauges_;
+  Series<Gauge, Guard> held_by_;
+  Series<Counter, std::pair<bool, Reason>> scalings_;
+  Series<Counter, Event::Kind> events_;
+  Series<Counter> errors_;
+  Series<Histogram> latency_;
+  Gauge* last_guard_ = nullptr;
+};
+
+class PrometheusSink final : public MetricsSink {
+ public:
+  explicit PrometheusSink(std::shared_ptr<prometheus::Registry> registry)
+      : registry_(std::move(registry)), families_(*registry_) {}
+
+  void OnRound(std::string_view pool, const RoundReport& report) override {
+    const std::lock_guard lock(mutex_);
+    SeriesOf(pool).Record(report);
+  }
+
+  void OnEvent(std::string_view pool, const Event& event) override {
+    const std::lock_guard lock(mutex_);
+    SeriesOf(pool).Record(event.kind);
+  }
+
+  void OnRemoved(std::string_view pool) override {
+    const std::lock_guard lock(mutex_);
+    pools_.erase(std::string(pool));
+  }
+
+ private:
+  PoolSeries& SeriesOf(std::string_view pool) {
+    const auto found = pools_.find(pool);
+    if (found != pools_.end()) return found->second;
+    return pools_.try_emplace(std::string(pool), families_, pool).first->second;
+  }
+
+  const std::shared_ptr<prometheus::Registry> registry_;
+  const Families families_;
+  std::mutex mutex_;
+  std::map<std::string, PoolSeries, std::less<>> pools_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<MetricsSink>> MakePrometheusSink(
+    std::shared_ptr<prometheus::Registry> registry) {
+  if (!registry) return absl::InvalidArgumentError("registry is null, but must be set");
+  std::shared_ptr<MetricsSink> sink;
+  const absl::Status status =
+      internal::ContainVoid([&] { sink = std::make_shared<PrometheusSink>(std::move(registry)); });
+  if (!status.ok()) return internal::Blame("registering the metrics", status);
+  return sink;
+}
+
+}  // namespace bellows
