@@ -8,3 +8,5 @@ if(TARGET bellows::testing)
   bellows_add_program(custom_strategy_test SOURCES custom_strategy_test.cc
                       LINK bellows::testing GTest::gmock_main)
 endif()
+add_subdirectory(job_server)
+bellows_add_program(scheduler_loop SOURCES scheduler_loop.cc LINK bellows::core)

@@ -1,0 +1,161 @@
+#include "dispatcher.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "wait.h"
+
+namespace job_server {
+
+using bellows::Duration;
+using bellows::InstanceState;
+using bellows::Time;
+
+Time Dispatcher::Now() const {
+  const auto elapsed = std::chrono::steady_clock::now() - start_;
+  return Time(std::chrono::duration_cast<Duration>(elapsed * options_.speed));
+}
+
+std::chrono::nanoseconds Dispatcher::OnTheClock(Duration duration) const {
+  // A very long job at a very low speed must not overflow.
+  const bellows::Seconds scaled = bellows::Seconds(duration) / options_.speed;
+  return std::chrono::ceil<Duration>(std::min<bellows::Seconds>(scaled, std::chrono::years(100)));
+}
+
+void Dispatcher::Submit(Time arrival, Duration duration) {
+  queue_.push_back({.number = tally_.jobs++, .arrival = arrival, .duration = duration});
+  done_.push_back(false);
+  ++totals_.arrivals;
+}
+
+void Dispatcher::Serve(Time deadline) {
+  HandOutJobs();
+  std::vector<pollfd> sockets;
+  for (const auto& [id, worker] : workers_) {
+    sockets.push_back({worker.process ? worker.process->socket() : -1, POLLIN, 0});
+  }
+  WaitForInput(sockets, OnTheClock(bellows::Elapsed(Now(), deadline)));
+  Account();
+  auto socket = sockets.begin();
+  for (auto& [id, worker] : workers_) {
+    if ((socket++)->revents != 0) Hear(worker);
+  }
+  std::erase_if(workers_,
+                [](const auto& entry) { return entry.second.released && !entry.second.process; });
+  HandOutJobs();
+}
+
+void Dispatcher::Account() {
+  const Time now = Now();
+  const bellows::Seconds step = now - std::exchange(accounted_until_, now);
+  const bellows::Load current = load();
+  totals_.busy_time += step * static_cast<double>(current.busy_slots);
+  totals_.queued_time += step * static_cast<double>(current.queued);
+  tally_.instance_time += step * processes_;
+}
+
+// The oldest workers are filled first, which lets the newest fall idle.
+void Dispatcher::HandOutJobs() {
+  for (auto& [id, worker] : workers_) {
+    while (worker.open_polls > 0 && !worker.released && !queue_.empty()) {
+      // The poll may have been open since before a drain began, so the gate is asked now.
+      bellows::DrainGate::Ticket ticket = worker.gate.TryEnter();
+      if (!ticket) break;
+      const Job job = queue_.front();
+      queue_.pop_front();
+      --worker.open_polls;
+      worker.running.emplace(job.number, Worker::Running{job, std::move(ticket)});
+      Send(worker.process->socket(), {Message::Kind::kJob, job.number, OnTheClock(job.duration)});
+      ++totals_.starts;
+      if (Now() - job.arrival > options_.late_after) ++totals_.late_starts;
+    }
+  }
+}
+
+void Dispatcher::Hear(Worker& worker) {
+  Message message;
+  Received received = Received::kMessage;
+  while ((received = Receive(worker.process->socket(), message)) == Received::kMessage) {
+    Handle(message, worker);
+  }
+  if (received == Received::kClosed) Bury(worker);
+}
+
+void Dispatcher::Handle(const Message& message, Worker& worker) {
+  if (message.kind == Message::Kind::kPoll) {
+    worker.state = InstanceState::kReady;
+    ++worker.open_polls;
+  } else if (message.kind == Message::Kind::kInterrupted) {
+    ++tally_.interrupted;
+  } else if (message.kind == Message::Kind::kDone) {
+    worker.running.erase(message.number);
+    ++totals_.completions;
+    const auto number = static_cast<std::size_t>(message.number);
+    if (!done_.at(number)) ++tally_.done;
+    done_.at(number) = true;
+  }
+}
+
+// It stays listed as failed until bellows releases it.
+void Dispatcher::Bury(Worker& worker) {
+  for (auto job = worker.running.rbegin(); job != worker.running.rend(); ++job) {
+    queue_.push_front(job->second.job);
+    ++tally_.requeued;
+  }
+  worker.running.clear();
+  worker.open_polls = 0;
+  worker.state = InstanceState::kFailed;
+  worker.process.reset();
+  --processes_;
+}
+
+absl::Status Dispatcher::StartWorker(std::string_view id) {
+  if (workers_.contains(id)) return absl::OkStatus();
+  absl::StatusOr<std::unique_ptr<Process>> process = Process::Spawn();
+  if (!process.ok()) return process.status();
+  Send((*process)->socket(),
+       {Message::Kind::kBoot, options_.slots_per_worker, OnTheClock(options_.boot_time)});
+  Account();
+  workers_[std::string(id)].process = *std::move(process);
+  tally_.peak_instances = std::max(tally_.peak_instances, ++processes_);
+  return absl::OkStatus();
+}
+
+void Dispatcher::StopWorker(std::string_view id) {
+  const auto found = workers_.find(id);
+  if (found == workers_.end()) return;
+  found->second.released = true;
+  if (found->second.process) found->second.process->AskToExit();
+}
+
+bool Dispatcher::KillRandomWorker(std::mt19937_64& random) {
+  std::vector<Worker*> ready;
+  for (auto& [id, worker] : workers_) {
+    if (worker.state == InstanceState::kReady && !worker.released && !worker.killed) {
+      ready.push_back(&worker);
+    }
+  }
+  if (ready.empty()) return false;
+  Worker& victim = *ready[random() % ready.size()];
+  victim.process->Kill();
+  victim.killed = true;
+  return true;
+}
+
+void Dispatcher::StopAll() {
+  for (const auto& [id, worker] : workers_) StopWorker(id);
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  while (processes_ > 0 && std::chrono::steady_clock::now() < give_up) {
+    Serve(Now() + std::chrono::duration_cast<Duration>(bellows::Seconds(options_.speed / 10)));
+  }
+  workers_.clear();
+}
+
+bellows::Load Dispatcher::load() const {
+  bellows::Load load = {.queued = std::ssize(queue_), .totals = totals_};
+  load.oldest_wait = queue_.empty() ? Duration() : bellows::Elapsed(queue_.front().arrival, Now());
+  for (const auto& [id, worker] : workers_) load.busy_slots += std::ssize(worker.running);
+  return load;
+}
+
+}  // namespace job_server
