@@ -57,8 +57,7 @@ TEST(Trace, EveryFormOfAJobTableReadsLikeTheCleanOne) {
            "Jobs by time, March\n\nDate,2024-03-01\nsep=,\n" + clean,
            " TIME , Duration \n\n0, 1.5\n,,\n  \n0.25, 2\n61, 0.125\n,\n",
            "```csv\n# time,duration\n0,1.5\n# lunch\n0.25,2\n61,0.125\n```\n",
-           ",note,duration,time,\n1,\"a, \"\"b\"\"\n\nc\",1.5,0,x\n2,5\" "
-           "disk,2,0.25\n3,,0.125,61\n",
+           ",x,duration,time,\n1,\"a, \"\"b\"\"\n\nc\",1.5,0,x\n2,5\" d,2,.25\n3,,.125,61\n",
            "time,duration\n61,0.125\n0.25,2\n0,1.5\n",
            "time,duration\n0e0,1.5E+00\n2.5e-1,2.0\n6.1e1,.125\n",
            "time,duration\n0.0004,1.4995\n0.2495,2.00049\n61,0.125\n",
