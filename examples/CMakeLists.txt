@@ -3,10 +3,6 @@ if(TARGET bellows::kubernetes)
 endif()
 bellows_add_program(engine_pools SOURCES engine_pools.cc LINK bellows::bellows)
 bellows_add_program(stream_job SOURCES stream_job.cc LINK bellows::bellows)
-if(TARGET bellows::testing)
-  find_package(GTest REQUIRED)
-  bellows_add_program(custom_strategy_test SOURCES custom_strategy_test.cc
-                      LINK bellows::testing GTest::gmock_main)
-endif()
+# custom_strategy_test.cc is built against the installed package, by tests/package.
 add_subdirectory(job_server)
 bellows_add_program(scheduler_loop SOURCES scheduler_loop.cc LINK bellows::core)

@@ -23,7 +23,5 @@ bellows_add_library(bellows
   NEEDS absl fmt Threads)
 
 foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/kubernetes cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

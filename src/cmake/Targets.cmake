@@ -38,6 +38,10 @@ function(bellows_add_library name)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     BELLOWS_NEEDS "${arg_NEEDS}")
   bellows_set_flags(${target})
+  # A host builds only the libraries that it links.
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT BELLOWS_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   set_property(GLOBAL APPEND PROPERTY BELLOWS_LIBRARIES ${target})
 endfunction()
 

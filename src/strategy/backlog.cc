@@ -123,9 +123,10 @@ class BacklogStrategy final : public Strategy {
     const int wanted = std::max(current - idle, std::min(current, context.min_instances));
     if (wanted == current) {
       offer_ = {};
-      return Proposal::Size(current, {.reason = Reason::kSteady,
-                                      .text = "{} of {} slots busy",
-                                      .facts = {load.busy_slots, context.capacity_slots}});
+      return Proposal::Size(current,
+                            {.reason = Reason::kSteady,
+                             .text = "{} busy and {} queued fit in {} slots",
+                             .facts = {load.busy_slots, load.queued, context.capacity_slots}});
     }
 
     Proposal proposal = Proposal::Size(

@@ -1,4 +1,9 @@
-if(TARGET bellows::spdlog)
-  bellows_add_test(spdlog LABEL adapters SOURCES spdlog_sink_test.cc
-                   LINK bellows::spdlog bellows::testing)
+foreach(adapter IN ITEMS spdlog prometheus)
+  if(TARGET bellows::${adapter})
+    list(APPEND adapter_tests ${adapter}_sink_test.cc)
+    list(APPEND adapters bellows::${adapter})
+  endif()
+endforeach()
+if(adapters)
+  bellows_add_test(adapters SOURCES ${adapter_tests} LINK ${adapters} bellows::testing)
 endif()

@@ -1,0 +1,73 @@
+#include "bellows/adapters/prometheus_sink.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+#include "support/rig.h"
+
+namespace bellows::prometheus_sink_test {
+
+using namespace std::chrono_literals;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+struct PrometheusSink : ::testing::Test {
+  std::string Scrape() const { return prometheus::TextSerializer().Serialize(registry->Collect()); }
+  std::unique_ptr<Controller> Attach(PoolOptions options) const {
+    return Controller::Create(std::move(options), Fixed(9), pool, sink).value();
+  }
+
+  std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  std::shared_ptr<MetricsSink> sink = MakePrometheusSink(registry).value();
+  std::shared_ptr<testing::FakeInstancePool> pool =
+      std::make_shared<testing::FakeInstancePool>(testing::FakePoolOptions{.boot_time = 1h});
+};
+
+TEST_F(PrometheusSink, PublishesSizesReasonsGuardsAndErrors) {
+  const auto controller = Attach({.name = "etl", .max_instances = 4});
+  pool->Submit(1);
+  pool->Inject(testing::Call::kObserve, testing::Fault::kError);
+  testing::RunFor(*controller, *pool, 45s);
+  for (const std::string line : {
+           R"(bellows_current_instances{pool="etl"} 4)",
+           R"(bellows_wanted_instances{pool="etl"} 9)",
+           R"(bellows_target_instances{pool="etl"} 4)",
+           R"(bellows_booting_instances{pool="etl"} 4)",
+           R"(bellows_backlog_age_seconds{pool="etl"} 15)",
+           R"(bellows_held_by{guard="max",pool="etl"} 1)",
+           R"(bellows_held_by{guard="none",pool="etl"} 0)",
+           R"(bellows_scalings_total{direction="grow",pool="etl",reason="fixed"} 1)",
+           R"(bellows_events_total{kind="launched",pool="etl"} 4)",
+           R"(bellows_round_errors_total{pool="etl"} 1)",
+           R"(bellows_round_duration_seconds_count{pool="etl"} 3)",
+       }) {
+    EXPECT_THAT(Scrape(), HasSubstr(line + "\n"));
+  }
+}
+
+TEST_F(PrometheusSink, RemovedPoolsSeriesGo) {
+  const auto kept = Attach({.name = "kept"});
+  kept->Tick(pool->now());
+  Attach({.name = "gone"})->Tick(pool->now());
+  EXPECT_THAT(Scrape(), HasSubstr("kept"));
+  EXPECT_THAT(Scrape(), Not(HasSubstr("gone")));
+}
+
+TEST_F(PrometheusSink, AnyNameIsASafeAndDistinctLabel) {
+  const auto raw = Attach({.name = "\xff\n\"}"});
+  const auto spelt = Attach({.name = R"(\xff\x0a"})"});
+  raw->Tick(pool->now());
+  spelt->Tick(pool->now());
+  EXPECT_THAT(Scrape(), HasSubstr(R"(bellows_blind{pool="\\xff\\x0a\"}"} 0)"));
+  EXPECT_THAT(Scrape(), HasSubstr(R"(bellows_blind{pool="\\x5cxff\\x5cx0a\"}"} 0)"));
+}
+
+TEST_F(PrometheusSink, RefusesARegistryThatItCannotUse) {
+  const auto taken = std::make_shared<prometheus::Registry>();
+  prometheus::BuildCounter().Name("bellows_blind").Register(*taken);
+  EXPECT_FALSE(MakePrometheusSink(taken).ok());
+  EXPECT_FALSE(MakePrometheusSink(nullptr).ok());
+}
+
+}  // namespace bellows::prometheus_sink_test

@@ -1,0 +1,29 @@
+# For `promtool test rules`: each alert fires for the sick pool, not before its time, and never for
+# the well one.
+rule_files: [../../examples/alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'bellows_wanted_instances{pool="sick"}', values: 50x20 }
+      - { series: 'bellows_current_instances{pool="sick"}', values: 40x20 }
+      - { series: 'bellows_max_instances{pool="sick"}', values: 40x20 }
+      - { series: 'bellows_launch_failures{pool="sick"}', values: 2x20 }
+      - { series: 'bellows_blind{pool="sick"}', values: 1x20 }
+      - { series: 'bellows_rival_controller{pool="sick"}', values: 1x20 }
+      - { series: 'bellows_wanted_instances{pool="well"}', values: 40x20 }
+      - { series: 'bellows_current_instances{pool="well"}', values: 40x20 }
+      - { series: 'bellows_max_instances{pool="well"}', values: 40x20 }
+      - { series: 'bellows_launch_failures{pool="well"}', values: 1x3 0x16 }
+      - { series: 'bellows_blind{pool="well"}', values: 1x2 0x17 }
+      - { series: 'bellows_rival_controller{pool="well"}', values: 0x20 }
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples: []
+      - expr: count by (alertname, pool) (ALERTS{alertstate="firing"})
+        eval_time: 16m
+        exp_samples:
+          - { labels: '{alertname="BellowsStuckAtMax", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsLaunchesFailing", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsBlind", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsRivalController", pool="sick"}', value: 1 }

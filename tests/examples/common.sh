@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Sourced by the tests that run the job server as a process.
+set -euo pipefail
+
+work=$(mktemp -d)
+# shellcheck disable=SC2046
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+  echo "FAILED: $*" >&2
+  tail -n 40 ./*.log >&2
+  exit 1
+}
+
+# expect FILE REGEX
+expect() { grep -qE -- "$2" "$1" || fail "no line of $1 matches: $2"; }
+
+# Repeats a command until it succeeds, for up to two minutes.
+eventually() {
+  local attempt
+  for ((attempt = 0; attempt < 1200; attempt++)); do
+    if "$@"; then return; fi
+    sleep 0.1
+  done
+  fail "never succeeded: $*"
+}
+
+# exits_with CODE COMMAND...
+exits_with() {
+  local wanted=$1 code=0
+  shift
+  "$@" || code=$?
+  ((code == wanted)) || fail "exit code $code, not $wanted: $*"
+}

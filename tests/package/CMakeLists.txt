@@ -1,0 +1,10 @@
+set(routes header_only add_subdirectory FetchContent)
+if(BELLOWS_INSTALL AND TARGET bellows_cli)
+  list(APPEND routes find_package)
+endif()
+foreach(route IN LISTS routes)
+  add_test(NAME Package.${route}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${route} ${PROJECT_BINARY_DIR})
+  set_tests_properties(Package.${route} PROPERTIES
+                       LABELS package COST 100 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endforeach()

@@ -1,0 +1,22 @@
+# A project of someone else's that uses bellows, by the route that ROUTE names.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+enable_testing()
+
+if(ROUTE STREQUAL "find_package")
+  find_package(bellows REQUIRED COMPONENTS spdlog testing)
+  add_executable(custom_strategy_test custom_strategy_test.cc)
+  target_link_libraries(custom_strategy_test PRIVATE bellows::testing GTest::gmock_main)
+  add_test(NAME custom_strategy COMMAND custom_strategy_test)
+elseif(ROUTE STREQUAL "add_subdirectory")
+  add_subdirectory(bellows EXCLUDE_FROM_ALL)
+else()
+  include(FetchContent)
+  FetchContent_Declare(bellows GIT_REPOSITORY file://${CMAKE_SOURCE_DIR}/bellows GIT_TAG main)
+  FetchContent_MakeAvailable(bellows)
+endif()
+
+add_executable(consumer consumer.cc)
+target_link_libraries(consumer PRIVATE bellows::bellows bellows::spdlog)
+add_test(NAME consumer COMMAND consumer)
+set_tests_properties(consumer PROPERTIES PASS_REGULAR_EXPRESSION "pool etl: grow 0 -> 1: backlog")
