@@ -31,7 +31,7 @@ else
   git -C bellows -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
     commit --quiet --message=Snapshot
   # A subproject must do without all that only tests need.
-  options=(-DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,rapidcheck,CLI11,nlohmann_json}=ON
+  options=(-DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,rapidcheck,CLI11,nlohmann_json}"=ON"
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 fi
 
