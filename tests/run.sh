@@ -8,7 +8,9 @@ done
 cd "$(dirname "$0")/.."
 
 source src/scripts/packages.sh
-need_packages "${BUILD_PACKAGES[@]}" git:git curl:curl openssl:openssl chromium:chromium
+need_packages "${BUILD_PACKAGES[@]}" git:git curl:curl openssl:openssl chromium:chromium \
+  pkg-config:pkg-config
+if [[ -f /etc/debian_version ]]; then need_packages dpkg-dev:dpkg-shlibdeps file:file; fi
 need_unpacked prometheus
 
 cmake --preset release -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}" >/dev/null

@@ -2,4 +2,4 @@
 
 #pragma once
 
-#define BELLOWS_VERSION "0.1.0"
+#define BELLOWS_VERSION "1.0.0"

@@ -37,6 +37,8 @@ function(bellows_add_library name)
     # The promise covers source, not ABI.
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     BELLOWS_NEEDS "${arg_NEEDS}")
+  # So that shared libraries find one another wherever the installation is moved.
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   bellows_set_flags(${target})
   # A host builds only the libraries that it links.
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT BELLOWS_INSTALL)

@@ -20,8 +20,12 @@ struct Pool : bellows::PoolAccessor {
 
 int main() {
   const auto pool = std::make_shared<Pool>();
+  std::shared_ptr<bellows::MetricsSink> sink;
+#ifdef WITH_SPDLOG
+  sink = bellows::MakeSpdlogSink();
+#endif
   const auto controller = bellows::Controller::Create(
-      {.name = "etl"}, bellows::Backlog({.backlog_timeout = {}}), pool, bellows::MakeSpdlogSink());
+      {.name = "etl"}, bellows::Backlog({.backlog_timeout = {}}), pool, sink);
   if (controller.ok()) (*controller)->Tick();
   return pool->size == 1 ? 0 : 1;
 }
