@@ -73,8 +73,8 @@ absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& path, const std::string& 
                  {"min_instances", std::to_string(hpa->min_instances)},
                  {"max_instances", std::to_string(hpa->max_instances)},
                  {"interval", "15s"},  // The default period of Kubernetes' controller.
-                 {"target.tolerance.up", fmt::format("{}", target.tolerance.up)},
-                 {"target.tolerance.down", fmt::format("{}", target.tolerance.down)},
+                 {"target.tolerance.grow", fmt::format("{}", target.tolerance.grow)},
+                 {"target.tolerance.shrink", fmt::format("{}", target.tolerance.shrink)},
                  {"target.behavior", target.behavior ? "true" : "false"}};
   if (!hpa->name.empty()) keys["name"] = hpa->name;
   for (std::size_t i = 0; i < target.metrics.size(); ++i) {

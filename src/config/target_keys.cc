@@ -117,9 +117,9 @@ std::optional<MetricFallback> DeclareFallback(Keys& keys) {
 
 StrategyPtr DeclareTarget(Keys& keys) {
   TargetOptions options{.metrics = {DeclareMetric(keys)}};
-  keys.Declare("tolerance.up", options.tolerance.up,
+  keys.Declare("tolerance.grow", options.tolerance.grow,
                "How far above its target a metric may be without a change.");
-  keys.Declare("tolerance.down", options.tolerance.down, "How far below.");
+  keys.Declare("tolerance.shrink", options.tolerance.shrink, "How far below.");
   bool has_behavior = true;
   keys.Declare("behavior", has_behavior,
                "False is an autoscaler without a behavior block, so without grow and shrink keys.");

@@ -58,8 +58,8 @@ VertexReason ReasonForVertex(const VertexStep& step, const VertexDecision& decis
   if (!step.known) return VertexReason::kMissingData;
   if (decision.target_parallelism > current) return VertexReason::kOverloaded;
   if (decision.target_parallelism < current) return VertexReason::kUnderused;
-  if (step.aligned > current) return VertexReason::kIneffective;
-  if (step.aligned < current) return VertexReason::kDelayed;
+  if (step.aligned_parallelism > current) return VertexReason::kIneffective;
+  if (step.aligned_parallelism < current) return VertexReason::kDelayed;
   return decision.limited ? VertexReason::kLimited : VertexReason::kSteady;
 }
 
@@ -172,12 +172,13 @@ class DataflowScaler::Job {
                                                           .history = memory.history});
     // Time in which the vertex could not be seen is no evidence that it was underused.
     if (!step.known) memory.delay.Clear();
-    const ShrinkDelay::Wish wish = memory.delay.Next(options_.shrink_delay, current, step, now_);
+    const internal::ShrinkDelay::Wish wish =
+        memory.delay.Next(options_.shrink_delay, current, step, now_);
     memory.delayed = step.outside && !wish.outside;
-    decision.wanted_parallelism = step.wanted;
+    decision.wanted_parallelism = step.wanted_parallelism;
     decision.target_parallelism = wish.parallelism;
-    decision.limited = step.limited || step.aligned < step.wanted ||
-                       (step.aligned == current && step.wanted != current);
+    decision.limited = step.limited || step.aligned_parallelism < step.wanted_parallelism ||
+                       (step.aligned_parallelism == current && step.wanted_parallelism != current);
     decision.ineffective = step.ineffective;
     decision.reason = ReasonForVertex(step, decision);
     return wish.outside;
@@ -193,7 +194,7 @@ class DataflowScaler::Job {
       memory.proposed = {.from = current,
                          .to = target,
                          .true_rate = true_rate,
-                         .expected_rate = RoundRate(true_rate / current * target)};
+                         .expected_rate = internal::RoundRate(true_rate / current * target)};
     } else {
       decision.target_parallelism = current;
       decision.reason = memory.delayed ? VertexReason::kDelayed : VertexReason::kWithinBounds;
@@ -205,7 +206,8 @@ class DataflowScaler::Job {
     const std::vector<TimeWindow>& periods = options_.excluded_periods;
     return std::any_of(periods.begin(), periods.end(), [&](const TimeWindow& period) {
       return !now.wall ||
-             FindOpening(period, std::chrono::floor<std::chrono::seconds>(*now.wall), {}, zone_);
+             internal::FindOpening(period, std::chrono::floor<std::chrono::seconds>(*now.wall), {},
+                                   zone_);
     });
   }
 

@@ -61,7 +61,7 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
   if (goal.kind != MetricKind::kValue) goal.kind = MetricKind::kTotalPerInstance;
   SampleAlike(context, std::nullopt, std::nullopt);
   const int current = context.current_instances;
-  int wish = TrackTarget(goal, {current, current, jobs, samples_}).value_or(Tracked{}).instances;
+  int wish = TrackTarget(goal, {current, current, jobs, samples_}).value_or(MetricWish{}).instances;
 
   // Booting instances cannot show their load yet, and must not be dropped for that.
   const int ready = goal.kind == MetricKind::kValue ? 1 : context.ready_instances;
@@ -86,7 +86,7 @@ Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& c
   } else {
     SampleAlike(context, std::nullopt, std::nullopt);
   }
-  const std::optional<Tracked> tracked = TrackTarget(
+  const std::optional<MetricWish> tracked = TrackTarget(
       goal_,
       {context.current_instances, ObservedInstances(snapshot, context), value.value, samples_});
   return tracked ? Wish(*tracked, context) : Proposal::Unknown();
@@ -103,7 +103,7 @@ Proposal MetricReader::FromInstances(const Snapshot& snapshot, const Context& co
     if (!request.value) return Proposal::Unknown(request.problem);
     SampleAlike(context, mean.value, request.value);
   }
-  const std::optional<Tracked> tracked =
+  const std::optional<MetricWish> tracked =
       TrackTarget(goal_, {.current_instances = context.current_instances, .instances = samples_});
   if (tracked) return Wish(*tracked, context);
   if (problem.reason != Reason::kCustom) return Proposal::Unknown(problem);
@@ -153,7 +153,7 @@ void MetricReader::SampleAlike(const Context& context, std::optional<double> usa
                    {InstanceSample::Phase::kPending, std::nullopt, request, others}});
 }
 
-Proposal MetricReader::Wish(const Tracked& tracked, const Context& context) const {
+Proposal MetricReader::Wish(const MetricWish& tracked, const Context& context) const {
   // The rule multiplies by the instances that it can see, and so may shrink an overloaded pool
   // whose others have yet to appear.
   const bool overloaded = tracked.ratio > 1 && metric_.kind != MetricKind::kTotalPerInstance;

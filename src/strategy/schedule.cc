@@ -48,7 +48,8 @@ class ScheduleStrategy final : public Strategy {
     std::chrono::sys_seconds opens;
     for (const ScheduleWindow& window : options_.windows) {
       if (largest != nullptr && window.instances < largest->instances) continue;
-      const std::optional<Opening> opening = FindOpening(window.when, now, lead_, zone_);
+      const std::optional<internal::Opening> opening =
+          internal::FindOpening(window.when, now, lead_, zone_);
       if (!opening) continue;
       if (largest == nullptr || window.instances > largest->instances || opening->opens < opens) {
         largest = &window;
@@ -71,7 +72,8 @@ class ScheduleStrategy final : public Strategy {
     for (bool advanced = true; advanced && time <= now + lead_;) {
       advanced = false;
       for (const ScheduleWindow& window : options_.windows) {
-        if (const std::optional<Opening> opening = FindOpening(window.when, time, {}, zone_)) {
+        if (const std::optional<internal::Opening> opening =
+                internal::FindOpening(window.when, time, {}, zone_)) {
           time = opening->closes;
           advanced = true;
         }
@@ -92,7 +94,7 @@ StrategyPtr Schedule(const ScheduleOptions& options) {
   const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
   check.Require(!options.windows.empty(), "windows", "empty", "at least one window")
       .AtLeast("otherwise_instances", options.otherwise_instances.value_or(0), 0)
-      .Between("lead_time", options.lead_time, Duration::zero(), kMaxLookAhead);
+      .Between("lead_time", options.lead_time, Duration::zero(), internal::kMaxLookAhead);
   ScheduleOptions named = options;
   for (std::size_t i = 0; i < named.windows.size(); ++i) {
     ScheduleWindow& window = named.windows[i];

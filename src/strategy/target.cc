@@ -164,8 +164,8 @@ StrategyPtr Target(TargetOptions options) {
   for (std::size_t i = 0; i < options.metrics.size(); ++i) {
     CheckTargetMetric(check, options.metrics[i], i);
   }
-  check.AtLeast("tolerance.up", options.tolerance.up, 0)
-      .AtLeast("tolerance.down", options.tolerance.down, 0);
+  check.AtLeast("tolerance.grow", options.tolerance.grow, 0)
+      .AtLeast("tolerance.shrink", options.tolerance.shrink, 0);
   if (options.behavior) {
     CheckDirectionBehavior(check, options.behavior->grow, "grow");
     CheckDirectionBehavior(check, options.behavior->shrink, "shrink");

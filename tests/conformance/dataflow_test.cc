@@ -102,7 +102,7 @@ TEST(Conformance, DataflowVertex) {
 TEST(Conformance, DataflowDelayedScaleDown) {
   for (const Json& recorded : ReadCases("dataflow_delayed_scale_down.jsonl")) {
     const DataflowOptions options = OptionsOf(recorded);
-    ShrinkDelay delay;
+    internal::ShrinkDelay delay;
     for (const Json& round : recorded.at("steps")) {
       SCOPED_TRACE(recorded.at("name").dump() + " at " + round.at("time_s").dump());
       const int current = round.at("current");
@@ -112,7 +112,7 @@ TEST(Conformance, DataflowDelayedScaleDown) {
                                        .partitions = recorded.at("partitions"),
                                        .rates = {.true_rate = Number(round.at("true_rate")),
                                                  .target_rate = Number(round.at("target_rate"))}});
-      const ShrinkDelay::Wish wish =
+      const internal::ShrinkDelay::Wish wish =
           delay.Next(options.shrink_delay, current, step, Time(Secs(round.at("time_s"))));
       if (wish.outside) delay.Clear();
       const Json& expect = round.at("expect");

@@ -45,8 +45,8 @@ double TargetOf(const Json& metric) {
 }
 
 Tolerance ToleranceOf(const Json& recorded) {
-  return {.up = Units(recorded, "tolerance_up_milli").value_or(0.1),
-          .down = Units(recorded, "tolerance_down_milli").value_or(0.1)};
+  return {.grow = Units(recorded, "tolerance_up_milli").value_or(0.1),
+          .shrink = Units(recorded, "tolerance_down_milli").value_or(0.1)};
 }
 
 ScalingBehavior Unsmoothed() {
@@ -54,7 +54,7 @@ ScalingBehavior Unsmoothed() {
   return {free, free};
 }
 
-std::optional<Tracked> Track(const Json& recorded, const Json& metric) {
+std::optional<MetricWish> Track(const Json& recorded, const Json& metric) {
   const std::string name = metric.at("name");
   std::vector<InstanceSample> samples;
   for (const Json& instance : recorded.value("instances", Json::array())) {
@@ -75,7 +75,7 @@ TEST(Conformance, TargetTracking) {
     SCOPED_TRACE(recorded.at("id").dump());
     std::vector<std::optional<int>> wishes;
     for (const Json& metric : recorded.at("metrics")) {
-      const std::optional<Tracked> tracked = Track(recorded, metric);
+      const std::optional<MetricWish> tracked = Track(recorded, metric);
       wishes.push_back(tracked ? std::optional(tracked->instances) : std::nullopt);
     }
     TrackingState state;
@@ -122,7 +122,7 @@ bool Departs(const Json& recorded) {
   if (recorded.at("outcome") == "disabled") return true;
   const Json instances = recorded.value("instances", Json::array());
   for (const Json& metric : recorded.at("metrics")) {
-    const std::optional<Tracked> tracked = Track(recorded, metric);
+    const std::optional<MetricWish> tracked = Track(recorded, metric);
     if (metric.at("kind") == "total_per_replica") continue;
     if (tracked && tracked->ratio > 1 && tracked->instances < recorded.at("current_replicas")) {
       return true;
@@ -193,7 +193,7 @@ TEST(Conformance, TargetTrackingBehavior) {
     for (const Json& step : recorded.at("steps")) {
       const int current = step.at("current_replicas");
       const Time now = TimeAt(step.at("now_ms"));
-      const std::optional<Tracked> tracked =
+      const std::optional<MetricWish> tracked =
           TrackTarget({.kind = MetricKind::kTotalPerInstance, .target = TargetOf(recorded)},
                       {current, current, Units(step, "value_milli")});
       const std::array wishes = {tracked ? std::optional(tracked->instances) : std::nullopt};

@@ -107,8 +107,8 @@ TEST(Hpa, ReadsAnchorsMergesAndTolerances) {
     scaleUp: &up {stabilizationWindowSeconds: 9, tolerance: 0}
     scaleDown: {tolerance: 50m, <<: *up})")));
   EXPECT_EQ(hpa.target.behavior->shrink.window, 9s);
-  EXPECT_EQ(hpa.target.tolerance.up, 0);
-  EXPECT_EQ(hpa.target.tolerance.down, 0.05);
+  EXPECT_EQ(hpa.target.tolerance.grow, 0);
+  EXPECT_EQ(hpa.target.tolerance.shrink, 0.05);
 }
 
 int FirstSize(const Hpa& hpa, const Snapshot& snapshot) {

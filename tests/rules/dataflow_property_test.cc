@@ -61,16 +61,16 @@ RC_GTEST_PROP(ScaleVertex, GivesTheFewestTasksThatReachTheCapacity, ()) {
 
 RC_GTEST_PROP(ScaleVertex, NeverWantsFewerTasksForMoreLoad, ()) {
   VertexInput in = UsualVertex();
-  const int before = ScaleVertex({}, in).wanted;
+  const int before = ScaleVertex({}, in).wanted_parallelism;
   in.rates.target_rate += Within(0, 3000);
   in.rates.catch_up_rate += Within(0, 3000);
-  RC_ASSERT(ScaleVertex({}, in).wanted >= before);
+  RC_ASSERT(ScaleVertex({}, in).wanted_parallelism >= before);
 }
 
 RC_GTEST_PROP(ShrinkDelay, GivesTheLargestWishOfAWholeDelayOfWantingLess, ()) {
   constexpr int kCurrent = 20;
   const seconds length(Within(1, 100));
-  ShrinkDelay delay;
+  internal::ShrinkDelay delay;
   std::vector<std::pair<Time, int>> wishes;
   Time now;
   for (int round = 0; round < 40; ++round) {
@@ -91,15 +91,16 @@ RC_GTEST_PROP(RoundRate, RoundsTheDecimalFormHalfUpAndNeverToZero, ()) {
   const std::int64_t ten_thousandths = Within(1, 1'000'000'000) / Within(1, 100'000) + 1;
   const double rate = static_cast<double>(ten_thousandths) / 10'000;
   const std::int64_t thousandths = (ten_thousandths + 5) / 10;
-  RC_ASSERT(RoundRate(rate) == (thousandths == 0 ? rate : static_cast<double>(thousandths) / 1000));
-  RC_ASSERT(RoundRate(-rate) == -RoundRate(rate));
+  RC_ASSERT(internal::RoundRate(rate) ==
+            (thousandths == 0 ? rate : static_cast<double>(thousandths) / 1000));
+  RC_ASSERT(internal::RoundRate(-rate) == -internal::RoundRate(rate));
 }
 
 RC_GTEST_PROP(SourceTargetRate, IsTheRateOfArrivalsWhicheverSamplesAreMissing, ()) {
   const int arrivals = Within(0, 1000);
   const int taken = Within(0, 1000);
-  SampleSeries records;
-  SampleSeries lag;
+  internal::SampleSeries records;
+  internal::SampleSeries lag;
   for (int second = 0; second < 10; ++second) {
     const auto or_missing = [&](int value) {
       return second % 4 == 0 || Within(0, 1) == 0 ? value : kUnknownRate;
@@ -107,7 +108,7 @@ RC_GTEST_PROP(SourceTargetRate, IsTheRateOfArrivalsWhicheverSamplesAreMissing, (
     records.Add(Time(seconds(second)), or_missing(taken * second));
     lag.Add(Time(seconds(second)), or_missing(10'000 + (arrivals - taken) * second));
   }
-  RC_ASSERT(SourceTargetRate(records.slope(), lag) == arrivals);
+  RC_ASSERT(internal::SourceTargetRate(records.slope(), lag) == arrivals);
 }
 
 }  // namespace bellows::dataflow_property_test

@@ -18,7 +18,7 @@ RC_GTEST_PROP(FindOpening, AgreesWithAskingTheLocalClockHourByHour, ()) {
   const hours offset(Within(-12, 14));
   const auto zone = [&](local_seconds local) {
     const sys_seconds instant(local.time_since_epoch() - offset);
-    return Instants{instant, instant};
+    return internal::Instants{instant, instant};
   };
   const auto is_open = [&](sys_seconds time) {
     const sys_days day = floor<days>(time + offset);
@@ -37,19 +37,20 @@ RC_GTEST_PROP(FindOpening, AgreesWithAskingTheLocalClockHourByHour, ()) {
   for (sys_seconds now = base; now < base + days(7); now += 5h) {
     bool expected = false;
     for (sys_seconds time = now; time <= now + look_ahead; time += 1h) expected |= is_open(time);
-    RC_ASSERT(FindOpening(window, now, look_ahead, zone).has_value() == expected);
+    RC_ASSERT(internal::FindOpening(window, now, look_ahead, zone).has_value() == expected);
   }
 }
 
 RC_GTEST_PROP(FindOpening, GivesOnlyWhatHasNotClosedWhateverTheInput, ()) {
   const auto any = [] { return seconds(*rc::gen::arbitrary<std::int64_t>()); };
   const auto utc = [](local_seconds local) {
-    return Instants{sys_seconds(local.time_since_epoch()), sys_seconds(local.time_since_epoch())};
+    return internal::Instants{sys_seconds(local.time_since_epoch()),
+                              sys_seconds(local.time_since_epoch())};
   };
   const sys_seconds now(any());
-  const std::optional<Opening> opening =
-      FindOpening({.start = any(), .end = any()}, now, any(), utc);
-  if (opening) RC_ASSERT(now < opening->closes && opening->opens <= now + kMaxLookAhead);
+  const std::optional<internal::Opening> opening =
+      internal::FindOpening({.start = any(), .end = any()}, now, any(), utc);
+  if (opening) RC_ASSERT(now < opening->closes && opening->opens <= now + internal::kMaxLookAhead);
 }
 
 }  // namespace bellows::time_window_property_test

@@ -32,10 +32,10 @@ RC_GTEST_PROP(TrackTarget, HasAnAnswerForAnyInput, ()) {
     samples.push_back(
         {static_cast<InstanceSample::Phase>(Below(7)), AnyDouble(), AnyDouble(), AnyInt()});
   }
-  const std::optional<Tracked> tracked =
+  const std::optional<MetricWish> tracked =
       TrackTarget({AnyKind(), AnyDouble(), Below(2) * AnyDouble(), {AnyDouble(), AnyDouble()}},
                   {AnyInt(), AnyInt(), AnyDouble(), samples});
-  RC_ASSERT(tracked.value_or(Tracked{}).instances >= 0);
+  RC_ASSERT(tracked.value_or(MetricWish{}).instances >= 0);
 }
 
 RC_GTEST_PROP(TrackTarget, NeverWantsLessForMoreLoad, ()) {

@@ -5,6 +5,7 @@
 //   catch-up rate = lag / the time to clear it    likewise
 //
 // The answers are those of Flink's autoscaler, so NaN stands for a rate that is not known.
+// DataflowScaler applies them; only the options are API.
 // Threads: plain values and pure functions.
 
 #pragma once
@@ -23,6 +24,17 @@
 namespace bellows {
 
 inline constexpr double kUnknownRate = std::numeric_limits<double>::quiet_NaN();
+
+struct RateOptions {
+  // A job is in backlog while a source lags by more than this much of its input.
+  Duration backlog_threshold = std::chrono::minutes(5);
+  // A source that lags by this much of its input is running flat out, so its rate can be observed.
+  Duration observed_lag_threshold = std::chrono::seconds(30);
+  // The observed rate needs this many samples, and replaces a true rate that is this share above
+  // it.
+  int observed_samples = 2;
+  double observed_margin = 0.15;
+};
 
 namespace internal {
 
@@ -55,13 +67,11 @@ inline double RoundDecimal(double value, int places, DecimalRounding rounding) {
   return (up ? scaled + 1 : scaled) / scale;
 }
 
-}  // namespace internal
-
 // To three decimals, unless that would give zero.
 inline double RoundRate(double rate) {
   const double size = std::abs(rate);
   if (!(size >= 0.0005 && size < 9e12)) return rate;
-  return std::copysign(internal::RoundDecimal(size, 3, internal::DecimalRounding::kHalfUp), rate);
+  return std::copysign(RoundDecimal(size, 3, DecimalRounding::kHalfUp), rate);
 }
 
 // One quantity over a window. Add its samples oldest first; NaN is a sample that is missing.
@@ -102,26 +112,15 @@ class SampleSeries {
   std::int64_t finite_ = 0;
 };
 
-struct RateOptions {
-  // A job is in backlog while a source lags by more than this much of its input.
-  Duration backlog_threshold = std::chrono::minutes(5);
-  // A source that lags by this much of its input is running flat out, so its rate can be observed.
-  Duration observed_lag_threshold = std::chrono::seconds(30);
-  // The observed rate needs this many samples, and replaces a true rate that is this share above
-  // it.
-  int observed_samples = 2;
-  double observed_margin = 0.15;
-};
-
 // Infinite without input.
 inline double TrueRate(double input_rate, double busy_share) {
-  return input_rate == 0 ? internal::kEndlessRate : internal::Quotient(input_rate, busy_share);
+  return input_rate == 0 ? kEndlessRate : Quotient(input_rate, busy_share);
 }
 
 // One sample of what a source really takes when nothing holds it back. Unknown unless it lags.
 inline double ObservedRate(const RateOptions& options, double input_rate, double lag,
                            double backpressured_share) {
-  if (input_rate == 0) return internal::kEndlessRate;
+  if (input_rate == 0) return kEndlessRate;
   const bool flat_out = lag >= input_rate * Seconds(options.observed_lag_threshold).count();
   return flat_out && backpressured_share < 1 ? input_rate / (1 - backpressured_share)
                                              : kUnknownRate;
@@ -149,7 +148,7 @@ inline double CatchUpRate(const SampleSeries& lag, Duration catch_up_time) {
 }
 
 inline bool InBacklog(const RateOptions& options, double input_rate, const SampleSeries& lag) {
-  return internal::Quotient(lag.last(), input_rate) > Seconds(options.backlog_threshold).count();
+  return Quotient(lag.last(), input_rate) > Seconds(options.backlog_threshold).count();
 }
 
 // The records that an edge carries for each record that enters the vertex before it.
@@ -158,4 +157,5 @@ inline double EdgeRatio(double edge_rate, double upstream_input_rate) {
   return edge_rate > 0 && upstream_input_rate > 0 ? edge_rate / upstream_input_rate : 0;
 }
 
+}  // namespace internal
 }  // namespace bellows

@@ -32,14 +32,10 @@ enum class MetricKind : std::uint8_t {
   kTotalPerInstance,  // It is shared out, like a queue's length; the target is one instance's part.
 };
 
-constexpr bool IsPerInstance(MetricKind kind) {
-  return kind == MetricKind::kUtilization || kind == MetricKind::kAverageValue;
-}
-
 // How far above and below its target, as a share of it, a metric may be without a change.
 struct Tolerance {
-  double up = 0.1;
-  double down = 0.1;
+  double grow = 0.1;
+  double shrink = 0.1;
 };
 
 struct TrackingGoal {
@@ -81,7 +77,7 @@ struct TrackingInput {
   std::span<const InstanceSample> instances{};
 };
 
-struct Tracked {
+struct MetricWish {
   int instances = 0;
   // The value, or the mean or utilization of the instances that count.
   double measured = 0;
@@ -90,6 +86,10 @@ struct Tracked {
 };
 
 namespace internal {
+
+constexpr bool IsPerInstance(MetricKind kind) {
+  return kind == MetricKind::kUtilization || kind == MetricKind::kAverageValue;
+}
 
 // Rounds up, but not over the error of the product that gave `value`: 0.007 x 1000 is 7, not 8.
 inline double CeilProduct(double value) {
@@ -101,7 +101,7 @@ inline double CeilProduct(double value) {
 inline double Thousandths(double value) { return value > 0 ? CeilProduct(value * 1000) : 0; }
 
 inline bool Tolerated(const Tolerance& tolerance, double ratio) {
-  return 1 - tolerance.down <= ratio && ratio <= 1 + tolerance.up;
+  return 1 - tolerance.shrink <= ratio && ratio <= 1 + tolerance.grow;
 }
 
 // Sums over a set of instances, in thousandths.
@@ -177,7 +177,7 @@ inline SampleSums AssumeTheRest(const TrackingGoal& goal, std::span<const Instan
   return sums;
 }
 
-inline std::optional<Tracked> TrackInstances(const TrackingGoal& goal, const TrackingInput& in) {
+inline std::optional<MetricWish> TrackInstances(const TrackingGoal& goal, const TrackingInput& in) {
   const bool utilization = goal.kind == MetricKind::kUtilization;
   SampleSums counted;
   bool any_missing = false;
@@ -200,12 +200,12 @@ inline std::optional<Tracked> TrackInstances(const TrackingGoal& goal, const Tra
   const bool contradicted = (*first < 1 && ratio > 1) || (*first > 1 && ratio < 1) ||
                             (ratio < 1 && needed > current) || (ratio > 1 && needed < current);
   const bool keep = Tolerated(goal.tolerance, ratio) || (assumed && contradicted);
-  return Tracked{.instances = keep ? current : needed,
-                 .measured = SampleLevel(goal.kind, counted) / (utilization ? 100 : 1000),
-                 .ratio = *first};
+  return MetricWish{.instances = keep ? current : needed,
+                    .measured = SampleLevel(goal.kind, counted) / (utilization ? 100 : 1000),
+                    .ratio = *first};
 }
 
-inline std::optional<Tracked> TrackPool(const TrackingGoal& goal, const TrackingInput& in) {
+inline std::optional<MetricWish> TrackPool(const TrackingGoal& goal, const TrackingInput& in) {
   const double footprint = Thousandths(goal.footprint);
   const double target = Thousandths(goal.target) - footprint;
   if (!in.value || !std::isfinite(*in.value) || !(target > 0)) return std::nullopt;
@@ -215,12 +215,12 @@ inline std::optional<Tracked> TrackPool(const TrackingGoal& goal, const Tracking
     const double total = std::max(Thousandths(*in.value) - footprint * observed, 0.0);
     const double ratio = total / (target * std::max(observed, 1));
     const bool keep = observed > 0 && Tolerated(goal.tolerance, ratio);
-    return Tracked{keep ? observed : CeilToCount(total / target), *in.value, ratio};
+    return MetricWish{keep ? observed : CeilToCount(total / target), *in.value, ratio};
   }
 
   const double ratio = std::max(Thousandths(*in.value) - footprint, 0.0) / target;
-  if (in.current_instances == 0) return Tracked{CeilToCount(ratio), *in.value, ratio};
-  if (Tolerated(goal.tolerance, ratio)) return Tracked{in.current_instances, *in.value, ratio};
+  if (in.current_instances == 0) return MetricWish{CeilToCount(ratio), *in.value, ratio};
+  if (Tolerated(goal.tolerance, ratio)) return MetricWish{in.current_instances, *in.value, ratio};
   if (in.instances.empty()) return std::nullopt;
   double serving = 0;
   for (const InstanceSample& sample : in.instances) {
@@ -230,17 +230,17 @@ inline std::optional<Tracked> TrackPool(const TrackingGoal& goal, const Tracking
       serving += std::max(sample.count, 0);
     }
   }
-  return Tracked{CeilToCount(ratio * serving), *in.value, ratio};
+  return MetricWish{CeilToCount(ratio * serving), *in.value, ratio};
 }
 
 }  // namespace internal
 
 // Unset if the metric has failed: there is no usable value, sample or request.
-inline std::optional<Tracked> TrackTarget(const TrackingGoal& goal, TrackingInput input) {
+inline std::optional<MetricWish> TrackTarget(const TrackingGoal& goal, TrackingInput input) {
   input.current_instances = std::max(input.current_instances, 0);
   input.observed_instances = std::max(input.observed_instances, 0);
-  return IsPerInstance(goal.kind) ? internal::TrackInstances(goal, input)
-                                  : internal::TrackPool(goal, input);
+  return internal::IsPerInstance(goal.kind) ? internal::TrackInstances(goal, input)
+                                            : internal::TrackPool(goal, input);
 }
 
 }  // namespace bellows

@@ -35,6 +35,8 @@ struct TimeWindow {
   std::vector<DateRange> except_dates{};
 };
 
+namespace internal {
+
 // One occurrence of a window.
 struct Opening {
   std::chrono::sys_seconds opens{};
@@ -90,4 +92,5 @@ std::optional<Opening> FindOpening(const TimeWindow& window, std::chrono::sys_se
   return std::nullopt;
 }
 
+}  // namespace internal
 }  // namespace bellows

@@ -78,9 +78,9 @@ struct VertexInput {
 struct VertexStep {
   int parallelism = 1;
   // The raw wish, before any limit or alignment.
-  int wanted = 1;
+  int wanted_parallelism = 1;
   // What the rule would answer if it ignored ineffective growth.
-  int aligned = 1;
+  int aligned_parallelism = 1;
   // False if a rate is unknown, and so nothing changes.
   bool known = false;
   // The parallelism changes, and the true rate is not between the thresholds.
@@ -150,8 +150,8 @@ inline VertexStep ScaleVertex(const VertexOptions& options, VertexInput in) {
   in.current = std::max(in.current, 1);
   VertexStep step{
       .parallelism = in.current,
-      .wanted = in.current,
-      .aligned = in.current,
+      .wanted_parallelism = in.current,
+      .aligned_parallelism = in.current,
       .capacity = internal::NeededRate(options, in.rates, target, options.restart_time),
       .grow_threshold = internal::NeededRate(options, in.rates, highest, Duration::zero()),
       .shrink_threshold = internal::NeededRate(options, in.rates, lowest, options.restart_time)};
@@ -169,17 +169,21 @@ inline VertexStep ScaleVertex(const VertexOptions& options, VertexInput in) {
        .min_parallelism = std::min(in.current, options.min_parallelism),
        .max_parallelism = std::min(in.key_groups, std::max(in.current, options.max_parallelism)),
        .mode = options.alignment});
-  step.wanted = std::max(internal::CeilToCount(wish * in.current), 1);
-  step.aligned = alignment.parallelism;
+  step.wanted_parallelism = std::max(internal::CeilToCount(wish * in.current), 1);
+  step.aligned_parallelism = alignment.parallelism;
   step.limited = alignment.limited;
-  step.ineffective = step.aligned > in.current && internal::GrowthWasIneffective(options, in);
-  if (step.aligned == in.current || (step.ineffective && options.block_ineffective)) return step;
+  step.ineffective =
+      step.aligned_parallelism > in.current && internal::GrowthWasIneffective(options, in);
+  if (step.aligned_parallelism == in.current || (step.ineffective && options.block_ineffective))
+    return step;
 
-  step.parallelism = step.aligned;
-  step.expected_rate = RoundRate(true_rate / in.current * step.parallelism);
+  step.parallelism = step.aligned_parallelism;
+  step.expected_rate = internal::RoundRate(true_rate / in.current * step.parallelism);
   step.outside = true_rate < step.grow_threshold || true_rate > step.shrink_threshold;
   return step;
 }
+
+namespace internal {
 
 // Lets a vertex shrink only once it has wanted to for a whole delay, and only to the largest
 // parallelism that it wanted within the last one. Clear() it whenever the job is rescaled.
@@ -218,7 +222,8 @@ class ShrinkDelay {
   };
 
   std::optional<Time> since_;
-  internal::SlidingPeak<Wish, Fewer> wishes_;
+  SlidingPeak<Wish, Fewer> wishes_;
 };
 
+}  // namespace internal
 }  // namespace bellows

@@ -85,7 +85,10 @@ class FakeWorkers {
   // Jobs that were running on an instance when it was released.
   int interrupted_jobs() const { return interrupted_jobs_; }
 
- protected:
+ private:
+  friend class FakePool;
+  friend class FakeInstancePool;
+
   struct Job {
     Time arrival{};
     Duration length{};
@@ -111,7 +114,6 @@ class FakeWorkers {
   // For a pool with only a count, which replaces crashed instances and ends its own drains.
   void KeepSize(int instances);
 
- private:
   struct CallRecord {
     int count = 0;
     Fault fault = Fault::kError;

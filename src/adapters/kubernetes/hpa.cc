@@ -142,8 +142,8 @@ void ReadHpaSpec(const ManifestField& spec, kubernetes::HpaInput input, kubernet
   hpa.target.behavior.reset();
   if (const ManifestField block = spec["behavior"]; block.OptionalMap({"scaleUp", "scaleDown"})) {
     ScalingBehavior behavior;
-    ReadHpaDirection(block["scaleUp"], behavior.grow, hpa.target.tolerance.up);
-    ReadHpaDirection(block["scaleDown"], behavior.shrink, hpa.target.tolerance.down);
+    ReadHpaDirection(block["scaleUp"], behavior.grow, hpa.target.tolerance.grow);
+    ReadHpaDirection(block["scaleDown"], behavior.shrink, hpa.target.tolerance.shrink);
     hpa.target.behavior = std::move(behavior);
   }
   ReadHpaMetrics(spec, input, hpa);

@@ -162,7 +162,7 @@ void MapHpaToLoad(const HpaMetric& each, TargetOptions& target) {
     meaning = "the number of queued jobs";
   }
   each.field.Note(fmt::format("{} is read as {}", name, meaning));
-  if (metric.kind == MetricKind::kUtilization && metric.target * (1 + target.tolerance.up) >= 1) {
+  if (metric.kind == MetricKind::kUtilization && metric.target * (1 + target.tolerance.grow) >= 1) {
     each.field.Note("that share ends at 100%, so this target never grows the pool");
   }
   target.metrics.push_back(std::move(metric));
