@@ -1,7 +1,7 @@
 // Runs many controllers, each on its own interval, on its own threads or from the host's loop.
 //
 //   Manager manager;
-//   absl::Status status = manager.Add(*std::move(controller));
+//   absl::Status status = manager.Add(Controller::Create(options, Backlog(), pool));
 //   if (status.ok()) status = manager.Start();
 //
 // A pool's rounds start at some point of its first interval, chosen so that pools do not all fire
@@ -10,13 +10,16 @@
 
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "bellows/control/controller.h"
 #include "bellows/model/time.h"
 
@@ -38,6 +41,11 @@ class Manager {
 
   // Refuses a name that it already has. A refused controller is left untouched with the caller.
   absl::Status Add(std::unique_ptr<Controller>&& controller);
+  // The same for what Controller::Create() returns, whose error is passed on.
+  template <std::same_as<absl::StatusOr<std::unique_ptr<Controller>>> Created>
+  absl::Status Add(Created controller) {
+    return controller.ok() ? Add(*std::move(controller)) : controller.status();
+  }
 
   // Controller::Update() on the pool of that name, and then Wake().
   absl::Status Update(PoolOptions options, StrategyPtr strategy = nullptr);

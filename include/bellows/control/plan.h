@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bellows/model/decision.h"
+#include "bellows/model/explain.h"
 #include "bellows/model/time.h"
 
 namespace bellows {
