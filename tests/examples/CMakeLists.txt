@@ -1,3 +1,15 @@
+if(TARGET thread_pool)
+  add_test(NAME ThreadPool.GrowsAndShrinksAndLosesNoJob COMMAND thread_pool)
+  set_tests_properties(ThreadPool.GrowsAndShrinksAndLosesNoJob PROPERTIES LABELS "examples;threads")
+  add_dependencies(threads_tests thread_pool)
+
+  add_test(NAME ThreadPool.IsQuotedExactlyInTheManual
+           COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/getting-started.md
+                   -DSOURCE=${PROJECT_SOURCE_DIR}/examples/thread_pool.cc
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/excerpt_test.cmake)
+  set_tests_properties(ThreadPool.IsQuotedExactlyInTheManual PROPERTIES LABELS docs)
+endif()
+
 if(NOT TARGET job_server)
   return()
 endif()
