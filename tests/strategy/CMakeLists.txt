@@ -1,1 +1,1 @@
-bellows_add_test(strategy LINK bellows::testing)
+bellows_add_test(strategy LINK bellows::testing bellows::sim)

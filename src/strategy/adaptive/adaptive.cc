@@ -19,29 +19,26 @@
 namespace bellows::internal::adaptive {
 namespace {
 
-// The price of a late job, in service times of a slot, before the budget's pressure. It rises with
-// the strictness of the objective, and with the root of the load's relative spread.
-constexpr double kPriceFactor = 0.35;
-constexpr double kLeastBasePrice = 3;
-constexpr double kLeastPrice = 1.5;
-
 // The catch-up's gains at this price. They follow the price by this power.
 constexpr double kOrdinaryPrice = 5;
 constexpr double kUrgencyPower = 0.3;
 constexpr double kSurgeGain = 2;
-constexpr double kBacklogGain = 2;
+constexpr double kBacklogGain = 3;
 // Bursts that cannot be forecast are mostly over before a boot is.
 constexpr double kSteadyBacklogGain = 0.25;
 
+// Jobs that may wait this many lead times can wait for a boot, so bursts need no standing margin.
+constexpr double kPatientLeads = 2;
+
 // In lead times: how slowly the size follows a falling range, how long nothing is released after
 // a start or a gap, and the longest step that is not a gap.
-constexpr double kReleaseMemory = 0.7;
+constexpr double kReleaseMemory = 0.4;
 constexpr double kSteadyReleaseMemory = 2;
 constexpr double kWatchLeads = 3;
 constexpr double kLongestStep = 4;
 
-// Demand beyond this many times the largest pool teaches nothing more.
-constexpr double kMostDemandPerSlot = 16;
+// Demand beyond this many times the largest pool is a glitch or a catastrophe, and no lesson.
+constexpr double kMostDemandPerSlot = 4;
 
 class AdaptiveStrategy final : public Strategy {
  public:
@@ -104,12 +101,20 @@ class AdaptiveStrategy final : public Strategy {
 
   void Step(const Sample& sample, const Context& context) {
     watched_ += sample.leads();
+    past_slots_.Note(static_cast<double>(context.capacity_slots), sample.span, sample.lead);
+    if (sample.off_scale) {
+      forecaster_.Interrupt();
+      catch_up_ = std::max(sample.demand, sample.mean_demand);
+      range_.least = CeilToCount(catch_up_ / Slots(context));
+      return;
+    }
     // Lateness while the pool is paused or stuck says nothing about the margin.
     const bool heeded =
         context.current_instances >= std::min(Least(context), context.max_instances);
+    // Callers that wait for their jobs send more as soon as the pool has room again.
+    if (heeded && unheeded_ >= 1) forecaster_.Interrupt();
     unheeded_ = heeded ? 0 : unheeded_ + sample.leads();
     if (unheeded_ < 1) budget_.Note(sample);
-    past_slots_.Note(static_cast<double>(context.capacity_slots), sample.span, sample.lead);
 
     const Outlook outlook = forecaster_.Observe(sample);
     if (outlook.outcome) forecast_margin_.Learn(*outlook.outcome);
@@ -119,35 +124,36 @@ class AdaptiveStrategy final : public Strategy {
 
   void ChooseRange(const Sample& sample, const Outlook& outlook, int slots) {
     const double pressure = budget_.Pressure(outlook.peakiness);
-    const double base_price =
-        kPriceFactor * std::sqrt(outlook.relative_spread) / budget_.late_share();
-    const double price = std::max(kLeastPrice, std::max(kLeastBasePrice, base_price) * pressure);
-    const bool steady = !outlook.predictable;
-    need_ = steady ? steady_margin_.need() : outlook.forecast.need;
-    SizeRange range = steady ? steady_margin_.Choose(budget_.late_share() / pressure, slots)
-                             : forecast_margin_.Choose(outlook.forecast, price, slots);
-    // A long allowed wait lowers the need, but the work must still be done.
-    range.least = std::max(range.least, FloorToCount(outlook.lasting_demand / slots + 0.5));
+    const double late_share = budget_.late_share();
+    const double price = LatenessPrice(outlook, late_share, pressure, wait_ / sample.lead);
+    const SizeRange limits = MarginLimits(sample, outlook, late_share / pressure, wait_, slots);
+
+    SizeRange range = steady_margin_.Choose(late_share, pressure, slots);
+    const bool outgrown = outlook.recent_demand / slots > std::max({range.most, limits.least, 1});
+    const bool steady = !outlook.predictable && !outgrown && wait_ < kPatientLeads * sample.lead;
+    if (!steady) range = forecast_margin_.Choose(outlook.forecast, price, slots);
+    range = {.least = std::max(limits.least, std::min(range.least, limits.most)),
+             .most = std::min(range.most, limits.most)};
     const double covered = static_cast<double>(range.least) * slots;
+    need_ = steady ? steady_margin_.need() : outlook.forecast.need;
     margin_ = std::max(0.0, covered - need_);
 
     const double urgency = std::pow(price / kOrdinaryPrice, kUrgencyPower);
-    catch_up_ =
-        CatchUpSlots(sample, outlook,
-                     {.need = steady ? outlook.arriving_demand : need_,
-                      .slots = covered,
-                      .coming_slots = ComingSlots(),
-                      .backlog_gain = urgency * (steady ? kSteadyBacklogGain : kBacklogGain),
-                      .surge_gain = urgency * kSurgeGain},
-                     wait_);
+    const Provision provision = {
+        .need = steady ? outlook.arriving_demand : need_,
+        .slots = covered,
+        .coming_slots = ComingSlots(),
+        .backlog_gain = urgency * (steady ? kSteadyBacklogGain : kBacklogGain),
+        .surge_gain = urgency * kSurgeGain};
+    catch_up_ = CatchUpSlots(sample, outlook, provision, wait_);
 
     const double retained =
         Retained(sample.leads(), steady ? kSteadyReleaseMemory : kReleaseMemory);
     kept_instances_ = range.most + retained * std::max(0.0, kept_instances_ - range.most);
-    const double in_time = sample.service_time / (sample.service_time + wait_);
-    const int needed_now = CeilToCount((sample.demand + sample.backlog) * in_time / slots);
-    range_ = {.least = FloorToCount((covered + catch_up_) / slots + 0.5),
-              .most = std::max(FloorToCount(kept_instances_ + 0.5), needed_now)};
+    // Rounded two ways, or a launch would cancel itself by making the catch-up a little smaller.
+    const double wanted = (covered + catch_up_) / slots;
+    range_ = {.least = FloorToCount(wanted + 0.5),
+              .most = std::max(FloorToCount(kept_instances_ + 0.5), CeilToCount(wanted))};
   }
 
   // A slot is ready at some time only if the pool has had it for the whole lead time before.

@@ -12,29 +12,32 @@ namespace {
 // No margin can promise that nothing is ever late.
 constexpr double kLeastLateShare = 1e-6;
 
-// The share of the budget to spend, less this many standard deviations of the late jobs.
-constexpr double kAim = 0.95;
-constexpr double kReserveDeviations = 1.5;
+// The share of the budget to spend, less this many of the worst lump of late jobs.
+constexpr double kAim = 0.92;
+constexpr double kReserveLumps = 1.5;
 // Late jobs within this many lead times of each other are taken to have one cause.
 constexpr double kLumpMemory = 8;
 // Load peakier than this has worse to come than it has shown, so the aim falls by this power.
-constexpr double kOrdinaryPeakiness = 1.5;
+constexpr double kOrdinaryPeakiness = 1.8;
 constexpr double kPeakinessPower = 1.5;
 
 // Jobs count in full from this age. Earlier ones met a pool that the strategy had not sized.
-constexpr double kBudgetYouth = 50;
+constexpr double kBudgetYouth = 64;
 // An account starts with this many lead times of jobs, spent just as aimed.
-constexpr double kOpeningLeads = 20;
-// A short account says little, so gain and cap grow with this power of the age, up to maturity.
+constexpr double kOpeningLeads = 40;
+// The gain and the limits of the pressure's logarithm at this age. A short account says little, so
+// gain and cap grow with a power of the age; the cap up to maturity, the gain for longer.
 constexpr double kMaturity = 1000;
-constexpr double kMaturityPower = 0.4;
-// These act on the logarithm of the pressure.
-constexpr double kGain = 4;
+constexpr double kGain = 3.2;
 constexpr double kMostRelief = 1.5;
-constexpr double kMostPressure = 1.5;
+constexpr double kMostPressure = 1.2;
+constexpr double kCapPower = 0.4;
+constexpr double kGainPower = 0.55;
+constexpr double kFullGainAge = 10000;
 
-// Each review that finds too many late jobs doubles the cap, and each other one halves it again.
+// Each review that finds too many late jobs doubles the cap. Each other one undoes part of that.
 constexpr double kLeadsPerReview = 64;
+constexpr double kLiftDecay = 0.4;
 constexpr double kMostCapLift = 4;
 // In budgets of a whole period. What one outage costs beyond this is written off.
 constexpr double kMostSpent = 2;
@@ -53,13 +56,12 @@ void Budget::Note(const Sample& sample) {
   jobs_ = jobs_ * retained + weight * sample.arrivals;
   late_jobs_ = late_jobs_ * retained + weight * sample.late_starts;
 
-  const double lump_retained = Retained(leads, kLumpMemory);
-  lump_ = lump_ * lump_retained + weight * sample.late_starts;
-  late_variance_ = late_variance_ * Square(retained) + Square(lump_) * (1 - Square(lump_retained));
+  lump_ = lump_ * Retained(leads, kLumpMemory) + weight * sample.late_starts;
+  worst_lump_ = std::max(worst_lump_ * retained, lump_);
 
   const double most = kMostSpent * (late_share_ * jobs_ * kBudgetPeriod.count() / seconds_ + 1);
   late_jobs_ = std::min(late_jobs_, most);
-  late_variance_ = std::min(late_variance_, Square(most / 4));
+  worst_lump_ = std::min(worst_lump_, most / 4);
   Review(sample);
 }
 
@@ -68,7 +70,7 @@ void Budget::Review(const Sample& sample) {
   review_excess_ += sample.late_starts - late_share_ * sample.arrivals;
   if (review_leads_ < kLeadsPerReview) return;
   const bool failing = review_excess_ > 0 && left() < 0;
-  cap_lift_ = std::clamp(cap_lift_ + (failing ? 1 : -1), 0.0, kMostCapLift);
+  cap_lift_ = std::clamp(cap_lift_ + (failing ? 1 : -kLiftDecay), 0.0, kMostCapLift);
   review_leads_ = 0;
   review_excess_ = 0;
 }
@@ -79,18 +81,19 @@ double Budget::Pressure(double peakiness) const {
   const double aim =
       kAim / std::pow(std::max(1.0, peakiness / kOrdinaryPeakiness), kPeakinessPower);
   const double opening = 1 + late_share_ * jobs_ * kOpeningLeads / std::max(leads_, 1.0);
-  const double committed = late_jobs_ + kReserveDeviations * std::sqrt(late_variance_);
+  const double committed = late_jobs_ + kReserveLumps * worst_lump_;
   const double spent = (committed + kAim * opening) / (late_share_ * jobs_ + opening);
-  const double maturity = std::pow(std::min(age_ / kMaturity, 1.0), kMaturityPower);
+  const double maturity = std::pow(std::min(age_ / kMaturity, 1.0), kCapPower);
   const double cap = maturity * kMostPressure + cap_lift_ * std::numbers::ln2;
-  const double push = maturity * kGain * (spent - aim);
+  const double push =
+      kGain * std::pow(std::min(age_, kFullGainAge) / kMaturity, kGainPower) * (spent - aim);
   return std::exp(std::max(-kMostRelief, std::min(push, cap)));
 }
 
 bool Budget::out_of_reach() const { return cap_lift_ >= 2 && left() < 0; }
 
 void Budget::Persist(Archive& archive) {
-  PersistFinite(archive, age_, seconds_, leads_, jobs_, late_jobs_, late_variance_, lump_,
+  PersistFinite(archive, age_, seconds_, leads_, jobs_, late_jobs_, worst_lump_, lump_,
                 review_leads_, review_excess_, cap_lift_);
 }
 

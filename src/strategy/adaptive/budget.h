@@ -46,9 +46,9 @@ class Budget {
   double leads_ = 0;
   double jobs_ = 0;
   double late_jobs_ = 0;
-  double late_variance_ = 0;
-  // The late jobs of the last few lead times.
+  // The late jobs of the last few lead times, and the most that those have been.
   double lump_ = 0;
+  double worst_lump_ = 0;
 
   // Since the last review: its time, and the late jobs beyond the objective's share.
   double review_leads_ = 0;

@@ -10,6 +10,8 @@ namespace {
 constexpr double kPessimism = 0.3;
 // Clearing it faster than in this many lead times would buy instances that boot for nothing.
 constexpr double kClearingLeads = 0.5;
+// In slots. However urgent the backlog, a job can use only one.
+constexpr double kMostPerJob = 1.2;
 
 }  // namespace
 
@@ -38,7 +40,9 @@ double CatchUpSlots(const Sample& sample, const Outlook& outlook, const Provisio
   const double backlog =
       sample.backlog + services_per_lead * (mean_demand - provision.coming_slots);
   const double slots_per_job = service / (service + wait + kClearingLeads * sample.lead);
-  return for_surge + provision.backlog_gain * std::max(0.0, backlog) * slots_per_job;
+  const double for_every_job = kMostPerJob * (coming_demand + backlog) - provision.slots;
+  return for_surge +
+         std::max(0.0, std::min(for_every_job, provision.backlog_gain * backlog * slots_per_job));
 }
 
 }  // namespace bellows::internal::adaptive

@@ -9,7 +9,7 @@ namespace {
 // Memories, in lead times.
 constexpr std::array kDemandMemory = {kLookBack / 4, kLookBack, 1.0, 4.0, 16.0, 1000.0};
 constexpr std::array kRateMemory = {0.125, 0.5, 2.0};
-constexpr double kModelMemory = 2000;
+constexpr double kModelMemory = 5000;
 constexpr double kLifetimeMemory = 10000;
 constexpr double kRecentErrorMemory = 24;
 constexpr double kAverageMemory = 32;
@@ -37,6 +37,8 @@ constexpr double kSurgeThreshold = 5;
 constexpr double kTrustBelow = 0.85;
 constexpr double kDistrustAbove = 0.95;
 constexpr double kFirstLoss = 3;
+// At this age both limits are halved: one long burst can flatter a young forecast.
+constexpr double kTrustYouth = 8;
 
 double Rise(double from, double to) { return std::max(0.0, std::sqrt(to) - std::sqrt(from)); }
 
@@ -52,6 +54,7 @@ Forecaster::Forecaster(Duration wait)
 Outlook Forecaster::Observe(const Sample& sample) {
   const double leads = sample.leads();
   age_ += leads;
+  undisturbed_ += leads;
   for (std::size_t i = 0; i < kWindows; ++i) {
     demand_[i].Add(sample.mean_demand, leads, kDemandMemory[i]);
   }
@@ -61,13 +64,14 @@ Outlook Forecaster::Observe(const Sample& sample) {
   lifetime_demand_.Add(demand(kMedium), leads, kLifetimeMemory);
   lifetime_square_.Add(Square(demand(kMedium)), leads, kLifetimeMemory);
   const double need = Need(sample);
+  peak_need_ = std::max(need, peak_need_ * Retained(leads, kModelMemory));
   average_root_.Add(std::sqrt(need), leads, kAverageMemory);
 
   const OpenForecast made = Predict(sample);
   open_.Note(made, sample.span, sample.lead);
   std::optional<Outcome> outcome;
   const double horizon = open_.age(0) / sample.lead;
-  if (horizon >= 0.5 && age_ - horizon >= kSettlingLeads) {
+  if (horizon >= 0.5 && undisturbed_ - horizon >= kSettlingLeads) {
     Learn(open_[0], need, leads);
     outcome = {.forecast = open_[0].forecast,
                .need = need,
@@ -78,7 +82,9 @@ Outlook Forecaster::Observe(const Sample& sample) {
           .forecast = made.forecast,
           .outcome = outcome,
           .predictable = predictable_,
-          .lasting_demand = std::min({sample.demand, demand(kShort), demand(kMedium)}),
+          .peak_need = std::max(peak_need_, made.forecast.need),
+          .lasting_demand = std::min({demand(kBrief), demand(kShort), demand(kMedium)}),
+          .recent_demand = demand(kShort),
           .arriving_demand = arrival_rate_.back().value() * sample.service_time.count(),
           .surge = Surge(sample),
           .relative_spread = UsualSpread() / std::sqrt(demand(kLongRun) + 1),
@@ -157,7 +163,8 @@ void Forecaster::Learn(const OpenForecast& made, double need, double leads) {
   const double kept = Retained(leads, kSkillMemory);
   forecast_loss_ = forecast_loss_ * kept + leads * Square(error);
   average_loss_ = average_loss_ * kept + leads * Square(std::sqrt(need) - made.average_root);
-  predictable_ = forecast_loss_ <= average_loss_ * (predictable_ ? kDistrustAbove : kTrustBelow);
+  const double limit = (predictable_ ? kDistrustAbove : kTrustBelow) * age_ / (age_ + kTrustYouth);
+  predictable_ = forecast_loss_ <= limit * average_loss_;
 }
 
 void Forecaster::OpenForecast::Persist(Archive& archive) {
@@ -168,7 +175,7 @@ void Forecaster::OpenForecast::Persist(Archive& archive) {
 }
 
 void Forecaster::Persist(Archive& archive) {
-  PersistFinite(archive, age_, since_fit_, forecast_loss_, average_loss_);
+  PersistFinite(archive, age_, undisturbed_, peak_need_, since_fit_, forecast_loss_, average_loss_);
   archive(demand_, arrival_rate_, rate_noise_, lifetime_demand_, lifetime_square_, average_root_,
           open_, need_model_, spread_model_, usual_error_, recent_error_, predictable_);
 }

@@ -49,8 +49,12 @@ struct Outlook {
   std::optional<Outcome> outcome{};
   // Whether forecasts have been clearly better than a plain average of the need.
   bool predictable = false;
+  // The highest need in memory, or the forecast if that is higher.
+  double peak_need = 0;
   // Demand that has lasted for some lead times and is still there.
   double lasting_demand = 0;
+  // Over about the last lead time.
+  double recent_demand = 0;
   // The demand that recent arrivals make for, and how far this step's surely exceed it.
   double arriving_demand = 0;
   double surge = 0;
@@ -65,8 +69,9 @@ class Forecaster {
   explicit Forecaster(Duration wait);
 
   Outlook Observe(const Sample& sample);
-  // Drops the forecasts that are still open, whose outcome went unseen.
-  void Interrupt() { open_.Clear(); }
+  // Something other than the load has changed the demand, or the demand went unseen. Nothing is
+  // learnt from errors until it has settled.
+  void Interrupt() { undisturbed_ = 0; }
 
   void Persist(Archive& archive);
 
@@ -97,13 +102,16 @@ class Forecaster {
   double UsualSpread() const;
 
   Seconds wait_;
+  // In lead times.
   double age_ = 0;
+  double undisturbed_ = 0;
   std::array<FadingMean, kWindows> demand_{};
   std::array<FadingMean, kRateWindows> arrival_rate_{};
   FadingMean rate_noise_;
   FadingMean lifetime_demand_;
   FadingMean lifetime_square_;
   FadingMean average_root_;
+  double peak_need_ = 0;
 
   Recent<OpenForecast> open_;
   NeedModel need_model_;

@@ -10,8 +10,9 @@ namespace {
 
 constexpr double kRoundsRemembered = 16;
 constexpr double kBootsRemembered = 8;
-// The guess until a boot has been seen. In rounds, since nothing else tells the time scale.
-constexpr double kRoundsPerUnseenBoot = 12;
+// The guess until a boot has been seen. Nothing but the rounds tells the host's time scale.
+constexpr Seconds kUnseenBoot = std::chrono::minutes(1);
+constexpr double kMostRoundsPerUnseenBoot = 60;
 constexpr Seconds kShortestLead = std::chrono::microseconds(1);
 
 }  // namespace
@@ -50,7 +51,8 @@ void LeadTime::TimeLaunch(const Counts& before, const Counts& now) {
 Seconds LeadTime::value() const {
   const Seconds round(round_seconds_.value());
   const Seconds seen(boot_seconds_.value());
-  const Seconds learnt = seen > Seconds::zero() ? seen : kRoundsPerUnseenBoot * round;
+  const Seconds learnt =
+      seen > Seconds::zero() ? seen : std::min(kUnseenBoot, kMostRoundsPerUnseenBoot * round);
   return std::max(kShortestLead, (boot_time_ ? Seconds(*boot_time_) : learnt) + round);
 }
 

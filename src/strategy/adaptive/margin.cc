@@ -13,12 +13,24 @@ namespace {
 constexpr std::size_t kMarginBins = ForecastMargin::kErrorBins;
 constexpr std::size_t kMarginLevels = ForecastMargin::kLevels;
 
+// Under no pressure a late job costs this times a power of the relative spread, over the late
+// share.
+constexpr double kPriceFactor = 0.9;
+constexpr double kPricePower = 0.8;
+// Lateness that is cheaper to avoid than this is always avoided, which saves budget for bad days.
+constexpr double kLeastPrice = 3.5;
+
+// One step in load can make errors look huge, so no margin reaches further beyond the root of the
+// peak need than this share of it, or this much.
+constexpr double kBeyondPeak = 0.15;
+constexpr double kLeastBeyondPeak = 0.55;
+
 constexpr double kMarginMemory = 2000;
 constexpr double kLeadsBetweenFadings = 50;
 // An error also counts at other levels, by this factor for each level between.
 constexpr double kNeighbourWeight = 0.3;
 // Logistic errors of this scale, in spreads, stand in for this many lead times of data.
-constexpr double kPriorScale = 1.1;
+constexpr double kPriorScale = 1;
 constexpr double kPriorLeads = 8;
 // A change of size has its own cost, so an instance must be worth this much more than its price
 // to be launched, and this much less to be released.
@@ -32,13 +44,26 @@ constexpr double kBinOfNoError = 24;
 constexpr double kBinGrowth = 0.055;
 constexpr double kBinKnee = 1.5;
 
-constexpr double kSteadyMemory = 32;
-// Half the width of the range, in standard deviations.
-constexpr double kSteadySlack = 0.1;
-// Standard deviations added after one lead time; they shrink in proportion to the time seen.
-constexpr double kSteadyDoubt = 1.5;
+constexpr double kSteadyMemory = 56;
 // The first lead times count less, since the pool may have been filling up.
 constexpr double kSteadyYouth = 100;
+// So that one burst cannot set a young pool's size, from this age a root counts as at most so many
+// standard deviations, plus chance, above the mean. The limit opens at the pace of the last value.
+constexpr double kClipAge = 10;
+constexpr double kClipDeviations = 0.8;
+constexpr double kClipChance = 0.3;
+constexpr double kClipOpeningAge = 200;
+// The rest are in standard deviations. Bursty load has a longer tail than the normal one, and gets
+// these two on top: the second divided by the age, and both in full from this relative deviation.
+constexpr double kLongTail = 0.55;
+constexpr double kLongTailDoubt = 8;
+constexpr double kBurstyDeviation = 0.25;
+// For each unit of the pressure's logarithm, growing by this power of the age up to this one.
+constexpr double kSteadyResponse = 0.7;
+constexpr double kSteadyResponsePower = 0.3;
+constexpr double kSteadyMaturity = 1000;
+// Half the width of the range.
+constexpr double kSteadySlack = 0.2;
 
 struct ErrorBin {
   // In spreads.
@@ -87,6 +112,31 @@ double UpperQuantile(double probability) {
 }
 
 }  // namespace
+
+double LatenessPrice(const Outlook& outlook, double late_share, double pressure,
+                     double wait_leads) {
+  const double usual = kPriceFactor * std::pow(outlook.relative_spread, kPricePower) / late_share;
+  const double price = std::max(kLeastPrice, std::max(kLeastPrice, usual) * pressure);
+  // A job that can wait out a boot is often saved by a launch, which the errors do not show.
+  return price / std::max(1.0, wait_leads);
+}
+
+SizeRange MarginLimits(const Sample& sample, const Outlook& outlook, double late_share,
+                       Seconds wait, int slots_per_instance) {
+  // Jobs much shorter than a step bunch up by chance, unseen. Queueing theory bounds the slots for
+  // that twice: by the root of the demand, and by how fast spare slots clear a queue.
+  const double demand = outlook.lasting_demand;
+  const double rarity = std::max(0.0, -std::log(late_share));
+  double for_chance = std::min(std::sqrt(rarity * demand), 2 * demand);
+  if (wait > Seconds::zero())
+    for_chance = std::min(for_chance, rarity * sample.service_time / wait);
+  const double unseen = sample.span / (sample.span + sample.service_time);
+
+  const double root = std::sqrt(outlook.peak_need);
+  const double most = Square(root + std::max(kLeastBeyondPeak, kBeyondPeak * root));
+  return {.least = FloorToCount((demand + unseen * for_chance) / slots_per_instance + 0.5),
+          .most = CeilToCount(most / slots_per_instance)};
+}
 
 void ForecastMargin::Learn(const Outcome& outcome) {
   since_fading_ += outcome.leads;
@@ -161,23 +211,38 @@ void ForecastMargin::Persist(Archive& archive) {
 void SteadyMargin::Learn(const Sample& sample, double need) {
   age_ += sample.leads();
   if (age_ <= 1) return;
+  double root = std::sqrt(need);
+  if (age_ > kClipAge && jobs_ > 1) {
+    const double deviations = kClipDeviations + Square(age_ / kClipOpeningAge);
+    root = std::min(root, MeanPerJob(roots_) + deviations * Deviation() + kClipChance);
+  }
   const double retained = Retained(sample.leads(), kSteadyMemory);
   const double jobs = sample.arrivals * std::sqrt(std::min(1.0, age_ / kSteadyYouth));
   jobs_ = jobs_ * retained + jobs;
-  roots_ = roots_ * retained + jobs * std::sqrt(need);
-  squares_ = squares_ * retained + jobs * need;
+  roots_ = roots_ * retained + jobs * root;
+  squares_ = squares_ * retained + jobs * Square(root);
 }
 
 // Zero once the jobs have all but faded.
 double SteadyMargin::MeanPerJob(double sum) const { return jobs_ > 0.01 ? sum / jobs_ : 0; }
 
+double SteadyMargin::Deviation() const {
+  return std::sqrt(std::max(0.0, MeanPerJob(squares_) - need()));
+}
+
 double SteadyMargin::need() const { return Square(MeanPerJob(roots_)); }
 
-SizeRange SteadyMargin::Choose(double late_share, int slots_per_instance) const {
-  const double deviation = std::sqrt(std::max(0.0, MeanPerJob(squares_) - need()));
-  const double deviations = UpperQuantile(late_share) + kSteadyDoubt / std::max(age_, 1.0);
+SizeRange SteadyMargin::Choose(double late_share, double pressure, int slots_per_instance) const {
+  const double mean = MeanPerJob(roots_);
+  if (mean <= 0) return {};
+  const double deviation = Deviation();
+  const double burstiness = std::min(1.0, deviation / mean / kBurstyDeviation);
+  const double maturity = std::pow(std::min(1.0, age_ / kSteadyMaturity), kSteadyResponsePower);
+  const double deviations = UpperQuantile(late_share) +
+                            burstiness * (kLongTail + kLongTailDoubt / std::max(age_, 1.0)) +
+                            maturity * kSteadyResponse * std::log(pressure);
   const auto instances = [&](double slack) {
-    const double root = std::max(0.0, MeanPerJob(roots_) + deviation * (deviations + slack));
+    const double root = std::max(0.0, mean + deviation * (deviations + slack));
     return CeilToCount(Square(root) / slots_per_instance);
   };
   return {.least = instances(-kSteadySlack), .most = instances(kSteadySlack)};

@@ -1,10 +1,11 @@
-// Two ways from what is known of the need to a size that covers it often enough.
+// From what is known of the need to a size that covers it often enough: two ways, and their limits.
 
 #pragma once
 
 #include <array>
 #include <cstddef>
 
+#include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/forecast.h"
 #include "strategy/adaptive/meter.h"
@@ -18,6 +19,14 @@ struct SizeRange {
   int least = 0;
   int most = 0;
 };
+
+// What a late job is worth, in service times of one slot. `wait_leads` is the allowed wait in lead
+// times, and `pressure` is the budget's.
+double LatenessPrice(const Outlook& outlook, double late_share, double pressure, double wait_leads);
+
+// No margin leaves the pool too small for its lasting demand, or reaches far beyond any need seen.
+SizeRange MarginLimits(const Sample& sample, const Outlook& outlook, double late_share,
+                       Seconds wait, int slots_per_instance);
 
 // For load that can be forecast. Keeps the distribution of past errors, weighted by the work that
 // met them, and chooses the slots c that minimise
@@ -54,7 +63,7 @@ class ForecastMargin {
 class SteadyMargin {
  public:
   void Learn(const Sample& sample, double need);
-  SizeRange Choose(double late_share, int slots_per_instance) const;
+  SizeRange Choose(double late_share, double pressure, int slots_per_instance) const;
 
   // The need that the typical job met.
   double need() const;
@@ -63,6 +72,7 @@ class SteadyMargin {
 
  private:
   double MeanPerJob(double sum) const;
+  double Deviation() const;
 
   double age_ = 0;
   // Fading sums over jobs.

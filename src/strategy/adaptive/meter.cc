@@ -12,6 +12,11 @@ namespace {
 constexpr double kServiceMemory = 100;
 // How far one step's completions may exceed what its busy slots suggest.
 constexpr double kMostSurprise = 100;
+// Late jobs that must be estimated are overestimated, since a miss is the worse mistake.
+constexpr double kLateCaution = 1.25;
+// Limits on guessing the service time: in multiples of the jobs expected to end, and in lead times.
+constexpr double kMostChurn = 8;
+constexpr double kLongestGuessedService = 8;
 
 double JobCount(std::int64_t count) { return ToCount(count); }
 
@@ -65,7 +70,8 @@ Sample LoadMeter::Read(const Load& load, Time measured, Seconds lead, double mos
           .backlog = backlog_,
           .mean_demand = std::clamp(mean_demand, 0.0, most_demand),
           .arrivals = std::min(flow.arrivals, most_arrivals),
-          .late_starts = std::min(flow.late_starts, most_arrivals)};
+          .late_starts = std::min(flow.late_starts, most_arrivals),
+          .off_scale = std::max(now.jobs() - backlog_, mean_demand) >= most_demand};
 }
 
 LoadMeter::Gauges LoadMeter::ReadGauges(const Load& load, Time measured, Seconds lead) const {
@@ -91,11 +97,12 @@ LoadMeter::Flow LoadMeter::Estimate(const Gauges& before, const Gauges& now, Sec
   const double change = now.jobs() - before.jobs();
   const double ended = flow.mean_busy * (span / ServiceTime(lead));
   flow.arrivals = std::max(0.0, change + ended);
-  if (now.overdue) flow.late_starts = std::max(0.0, ended + now.busy - before.busy);
+  if (now.overdue) flow.late_starts = kLateCaution * std::max(0.0, ended + now.busy - before.busy);
   if (now.totals) return flow;
   // If m jobs come and m go at random in each step, the second difference of the number in the
   // pool has a variance of 4m. Bursts of arrivals would inflate it, hence the cap.
-  flow.completions = std::min(Square(change - last_change_) / 4, 8 * ended + 1);
+  const double churn = std::min(Square(change - last_change_) / 4, kMostChurn * ended + 1);
+  flow.completions = churn + flow.mean_busy * (span / lead) / kLongestGuessedService;
   return flow;
 }
 

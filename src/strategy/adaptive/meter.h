@@ -31,6 +31,8 @@ struct Sample {
   double mean_demand = 0;
   double arrivals = 0;
   double late_starts = 0;
+  // The demand was cut off, so the step is no lesson.
+  bool off_scale = false;
 };
 
 class LoadMeter {
