@@ -2,13 +2,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "control/planner_internal.h"
 #include "control/round_runner.h"
+#include "control/turn.h"
 
 namespace bellows {
 
@@ -37,8 +36,8 @@ class Controller::Impl {
 
   // Without `now`, the clocks are read once it is this thread's turn, so rounds stay in order.
   Decision Tick(std::optional<Now> now) {
-    Turn turn(*this);
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
+    const ScopedTurn turn(*this, lock);
     if (!turn.taken() || stopping_) {
       const int size = last_report_ ? last_report_->decision.target_instances : 0;
       return stopping_ ? internal::FailedRound(size, "the controller has stopped")
@@ -77,22 +76,27 @@ class Controller::Impl {
   }
 
   void Stop() {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    const Turn turn(*this);
+    Lock lock(mutex_);
+    stopping_ = true;
+    const ScopedTurn turn(*this, lock);
   }
 
   absl::StatusOr<std::string> Save() {
-    const Turn turn(*this);
+    Lock lock(mutex_);
+    const ScopedTurn turn(*this, lock);
     if (!turn.taken()) return InsideCallback();
+    lock.unlock();
     return runner_.planner().Save();
   }
 
   absl::Status Restore(std::string_view state) {
-    const Turn turn(*this);
-    return turn.taken() ? runner_.planner().Restore(state) : InsideCallback();
+    Lock lock(mutex_);
+    const ScopedTurn turn(*this, lock);
+    if (!turn.taken()) return InsideCallback();
+    // Restoring rewrites the planner's options, so options() must not read those meanwhile.
+    if (!new_options_) new_options_ = std::make_unique<PoolOptions>(runner_.planner().options());
+    lock.unlock();
+    return runner_.planner().Restore(state);
   }
 
   const std::string& name() const { return name_; }
@@ -100,7 +104,7 @@ class Controller::Impl {
 
   PoolOptions options() const {
     const std::lock_guard lock(mutex_);
-    // The planner's are written only once there are new ones.
+    // The planner's are written only while there are new ones.
     return new_options_ ? *new_options_ : runner_.planner().options();
   }
 
@@ -110,14 +114,20 @@ class Controller::Impl {
   }
 
  private:
+  using Lock = std::unique_lock<std::mutex>;
+
   // Sole use of the runner. It begins by applying any update, and ends by carrying out any stop.
-  class Turn {
+  // The lock must be held at its start, and may be released after that.
+  class ScopedTurn {
    public:
-    explicit Turn(Impl& controller) : controller_(controller), taken_(controller.BeginTurn()) {}
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
-      if (taken_) controller_.EndTurn();
+    ScopedTurn(Impl& controller, Lock& lock)
+        : controller_(controller), lock_(lock), taken_(controller.turn_.Take(lock)) {
+      if (taken_ && controller.update_waiting_) controller.ApplyUpdate(lock);
+    }
+    ScopedTurn(const ScopedTurn&) = delete;
+    ScopedTurn& operator=(const ScopedTurn&) = delete;
+    ~ScopedTurn() {
+      if (taken_) controller_.EndTurn(lock_);
     }
 
     // False inside a callback, where waiting would never end.
@@ -125,6 +135,7 @@ class Controller::Impl {
 
    private:
     Impl& controller_;
+    Lock& lock_;
     bool taken_;
   };
 
@@ -132,30 +143,25 @@ class Controller::Impl {
     return absl::FailedPreconditionError("state cannot be saved or restored inside a callback");
   }
 
-  bool BeginTurn() {
-    std::unique_lock lock(mutex_);
-    if (turn_holder_ == std::this_thread::get_id()) return false;
-    turn_ended_.wait(lock, [&] { return turn_holder_ == std::thread::id(); });
-    turn_holder_ = std::this_thread::get_id();
-    if (std::exchange(update_waiting_, false)) {
-      PoolOptions options = *new_options_;
-      StrategyPtr strategy = std::move(new_strategy_);
-      lock.unlock();
-      // It passed the same checks when it came in.
-      runner_.planner().Update(std::move(options), std::move(strategy)).IgnoreError();
-    }
-    return true;
+  void ApplyUpdate(Lock& lock) {
+    update_waiting_ = false;
+    PoolOptions options = *new_options_;
+    StrategyPtr strategy = std::move(new_strategy_);
+    lock.unlock();
+    // It passed the same checks when it came in.
+    runner_.planner().Update(std::move(options), std::move(strategy)).IgnoreError();
+    lock.lock();
   }
 
-  void EndTurn() {
-    std::unique_lock lock(mutex_);
+  void EndTurn(Lock& lock) {
+    if (!lock.owns_lock()) lock.lock();
+    if (!update_waiting_) new_options_.reset();
     if (stopping_ && !std::exchange(stopped_, true)) {
       lock.unlock();
       runner_.Finish();
       lock.lock();
     }
-    turn_holder_ = {};
-    turn_ended_.notify_all();
+    turn_.Give();
   }
 
   const std::string name_;
@@ -163,8 +169,7 @@ class Controller::Impl {
   internal::RoundRunner runner_;
 
   mutable std::mutex mutex_;
-  std::condition_variable turn_ended_;
-  std::thread::id turn_holder_;
+  internal::Turn turn_{name_};
   std::optional<RoundReport> last_report_;
   std::unique_ptr<PoolOptions> new_options_;
   StrategyPtr new_strategy_;

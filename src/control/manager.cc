@@ -14,6 +14,7 @@
 #include "bellows/model/explain.h"
 #include "control/contain.h"
 #include "control/timetable.h"
+#include "control/turn.h"
 #include "strategy/option_check.h"
 
 namespace bellows {
@@ -58,7 +59,7 @@ class Manager::Impl {
     }
     const auto found = pools_.find(name);
     if (found == pools_.end()) return NoSuchPool(name);
-    Retire(found->second, lock);
+    RemoveNow(found->second, lock);
     return absl::OkStatus();
   }
 
@@ -98,10 +99,12 @@ class Manager::Impl {
   int RunDue(Now now) {
     Lock lock(mutex_);
     const std::uint64_t pass = ++last_pass_;
+    // Another caller may move the time on meanwhile, and no pool must see it go back.
+    if (now.steady >= host_now_.steady) host_now_ = now;
     int rounds = 0;
     while (Pool* const pool = stopping_ ? nullptr : timetable_.TakeDue(now.steady, pass)) {
       if (!pool->removed) ++rounds;
-      Run(*pool, now, lock);
+      Run(*pool, host_now_, lock);
     }
     return rounds;
   }
@@ -115,7 +118,7 @@ class Manager::Impl {
     lock.unlock();
     if (supervisor.joinable()) supervisor.join();
     lock.lock();
-    while (!pools_.empty()) Retire(pools_.begin()->second, lock);
+    while (!pools_.empty()) RemoveNow(pools_.begin()->second, lock);
     callbacks_ended_.wait(lock, [&] { return in_callback_.empty(); });
   }
 
@@ -129,6 +132,11 @@ class Manager::Impl {
   static constexpr Duration kPatience = std::chrono::milliseconds(10);
 
   bool InsideCallback() const {
+    // The host may have called one of our controllers itself.
+    for (const auto* turn = internal::Turn::Innermost(); turn != nullptr; turn = turn->outer()) {
+      const auto found = pools_.find(turn->pool_name());
+      if (found != pools_.end() && found->first.data() == turn->pool_name().data()) return true;
+    }
     return std::count(in_callback_.begin(), in_callback_.end(), std::this_thread::get_id()) > 0;
   }
 
@@ -152,7 +160,7 @@ class Manager::Impl {
     }
     const Time end = now ? now->steady : std::chrono::steady_clock::now();
     if (pool.removed) {
-      Retire(internal::Timetable::Retire(pool), lock);
+      Retire(pool, lock);
     } else {
       timetable_.Return(pool, end);
       if (supervisor_idle_) schedule_changed_.notify_one();
@@ -160,15 +168,22 @@ class Manager::Impl {
     return end;
   }
 
-  // The name stays taken until the sink has heard of the removal, or it would remove a successor.
-  void Retire(PoolPtr pool, Lock& lock) {
+  // Whoever has taken a removed pool from the timetable retires it.
+  void RemoveNow(PoolPtr pool, Lock& lock) {  // NOLINT(performance-unnecessary-value-param)
     pool->removed = true;
-    timetable_.Drop(*pool);
+    if (timetable_.Take(*pool)) Retire(*pool, lock);
+    callbacks_ended_.wait(lock, [&] { return pool->retired; });
+  }
+
+  // The name stays taken until the sink has heard of the removal, or it would remove a successor.
+  void Retire(Pool& taken, Lock& lock) {
+    const PoolPtr pool = internal::Timetable::Retire(taken);
     CallOut(lock, [&] { pool->controller->Stop(); });
-    const auto found = pools_.find(pool->controller->name());
-    if (found != pools_.end() && found->second == pool) pools_.erase(found);
+    pools_.erase(pool->controller->name());
     // This may destroy the host's accessor and sink.
-    CallOut(lock, [&] { pool.reset(); });
+    CallOut(lock, [&] { pool->controller.reset(); });
+    pool->retired = true;
+    callbacks_ended_.notify_all();
   }
 
   void NotifyThreads() {
@@ -207,8 +222,11 @@ class Manager::Impl {
   void Supervise() {
     Lock lock(mutex_);
     Time last_added = Time::min();
-    while (!stopping_ || !workers_.empty()) {
-      JoinEndedWorkers();
+    while (!stopping_ || !workers_.empty() || !ended_workers_.empty()) {
+      if (!ended_workers_.empty()) {
+        JoinEndedWorkers(lock);
+        continue;
+      }
       const Time now = std::chrono::steady_clock::now();
       const std::optional<Time> due = stopping_ ? std::nullopt : timetable_.NextDue();
       const Time patience_ends = After(std::max(due.value_or(Time::max()), last_added), kPatience);
@@ -226,7 +244,6 @@ class Manager::Impl {
         AddWorker();
       }
     }
-    JoinEndedWorkers();
   }
 
   // If the system has no thread to give, the supervisor tries again.
@@ -236,10 +253,12 @@ class Manager::Impl {
     if (!internal::ContainVoid(start).ok()) workers_.erase(worker);
   }
 
-  // They no longer need the lock.
-  void JoinEndedWorkers() {
-    for (std::thread& worker : ended_workers_) worker.join();
-    ended_workers_.clear();
+  // Without the lock, since an ending thread destroys the host's thread-local objects.
+  void JoinEndedWorkers(Lock& lock) {
+    std::list<std::thread> ended = std::exchange(ended_workers_, {});
+    lock.unlock();
+    for (std::thread& worker : ended) worker.join();
+    lock.lock();
   }
 
   mutable std::mutex mutex_;
@@ -247,6 +266,7 @@ class Manager::Impl {
   std::map<std::string_view, PoolPtr> pools_;
   internal::Timetable timetable_;
   std::uint64_t last_pass_ = 0;
+  Now host_now_{.steady = Time::min()};
   bool stopping_ = false;
   std::vector<std::thread::id> in_callback_;
   std::condition_variable callbacks_ended_;

@@ -38,12 +38,14 @@ void Timetable::Add(const PoolPtr& pool, std::size_t pools) {
 void Timetable::Wake(Pool& pool) {
   pool.woken = true;
   if (!pool.queued || (*pool.queued)->first <= now_) return;
-  pool.node = queue_.extract(*pool.queued);
+  Take(pool);
   Enqueue(pool);
 }
 
-void Timetable::Drop(Pool& pool) {
-  if (pool.queued) queue_.erase(*std::exchange(pool.queued, std::nullopt));
+bool Timetable::Take(Pool& pool) {
+  if (!pool.queued) return false;
+  pool.node = queue_.extract(*std::exchange(pool.queued, std::nullopt));
+  return true;
 }
 
 std::optional<Time> Timetable::NextDue() const {
@@ -55,8 +57,7 @@ Timetable::Pool* Timetable::TakeDue(Time now, std::uint64_t pass) {
   while (!queue_.empty() && queue_.begin()->first <= now_) {
     Pool& pool = *queue_.begin()->second;
     if (pass != 0 && pool.last_pass == pass) break;
-    pool.node = queue_.extract(queue_.begin());
-    pool.queued.reset();
+    Take(pool);
     if (!pool.due) pool.due = FirstDue(now_, pool.controller->interval(), pool.phase);
     if (std::exchange(pool.woken, false) || *pool.due <= now_) {
       pool.last_pass = pass;

@@ -32,15 +32,16 @@ class Timetable {
     std::uint8_t phase = 0;
     bool woken = false;
     bool removed = false;
+    // It has stopped, and the manager has let go of its controller.
+    bool retired = false;
     std::uint64_t last_pass = 0;
   };
 
   // `pools` is how many there are.
   void Add(const PoolPtr& pool, std::size_t pools);
   void Wake(Pool& pool);
-  // Does nothing while the pool is taken.
-  void Drop(Pool& pool);
-  void Clear() { queue_.clear(); }
+  // Takes it out of turn. False if it is taken already.
+  bool Take(Pool& pool);
 
   std::optional<Time> NextDue() const;
   // The pool whose turn has come, or null. Within a `pass` other than zero none comes twice.

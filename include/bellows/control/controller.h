@@ -5,7 +5,8 @@
 //   if (!controller.ok()) return controller.status();
 //   std::cout << (*controller)->Tick() << "\n";
 //
-// Threads: every method may be called from any thread, and from inside a callback.
+// Threads: every method may be called from any thread, and from inside a callback. There,
+// another controller's round is waited out as usual, unless it is itself waiting for this one.
 
 #pragma once
 

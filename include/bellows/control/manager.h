@@ -53,8 +53,9 @@ class Manager {
   // Runs one extra round as soon as possible, such as when work arrives at an empty pool.
   absl::Status Wake(std::string_view name);
 
-  // Waits out a running round and stops the controller, so that no callback follows. Inside one of
-  // this manager's callbacks, where waiting could deadlock, it does what RemoveLater() does.
+  // Waits out a running round, then stops and drops the controller, so that no callback follows.
+  // Inside a callback of any of this manager's pools, where waiting could deadlock, it does what
+  // RemoveLater() does.
   absl::Status Remove(std::string_view name);
   // Returns at once, and no further round starts. The pool's name is taken until it has stopped.
   absl::Status RemoveLater(std::string_view name);
