@@ -31,6 +31,9 @@
 namespace bellows::rule_bench {
 
 using namespace std::chrono_literals;
+using internal::CatchUpRate, internal::RoundRate, internal::SampleSeries,
+    internal::SourceTargetRate;
+using internal::FindOpening, internal::Instants, internal::SourceTrueRate, internal::TrueRate;
 
 // For the rules that take a list.
 constexpr int kListed = 10;
@@ -64,10 +67,10 @@ std::vector<Instance> HalfBusy() {
 
 void Alignments(benchmark::State& state) {
   const auto units = static_cast<int>(state.range(0));
-  Measure(state, [input = AlignmentInput{.units = units}, step = units / 100](int level, Time) {
-    AlignmentInput asked = input;
-    asked.target = level * step;
-    return Align(asked);
+  const AlignmentInput limits{.units = units, .max_parallelism = units * 3 / 4};
+  Measure(state, [input = limits, step = units / 100](int level, Time) mutable {
+    input.target = level * step;
+    return Align(input);
   });
 }
 BENCHMARK(Alignments)->Name("Align")->Arg(128)->Arg(32'749);
@@ -197,7 +200,8 @@ void Windows(benchmark::State& state) {
 BENCHMARK(Windows)->Name("Rule/time_window");
 
 void Vertices(benchmark::State& state) {
-  Measure(state, [options = VertexOptions{}, delay = ShrinkDelay()](int level, Time now) mutable {
+  Measure(state, [options = VertexOptions{}, delay = internal::ShrinkDelay()](int level,
+                                                                              Time now) mutable {
     const VertexStep step =
         ScaleVertex(options, {.current = 16,
                               .key_groups = 128,
