@@ -10,6 +10,10 @@
 namespace bellows::internal {
 namespace {
 
+bool AboveMaxSlots(std::int64_t slots, const PoolOptions& options) {
+  return options.max_slots && slots > *options.max_slots;
+}
+
 class InstanceDriver final : public Driver {
  public:
   explicit InstanceDriver(const PoolOptions& options) : launch_ids_(options.launch_id_seed) {}
@@ -22,11 +26,13 @@ class InstanceDriver final : public Driver {
 
   void Act(const Snapshot& snapshot, std::span<const std::size_t> victims, Round& round,
            Plan& plan) override {
+    wants_drains_back_ = false;
     if (round.frozen()) return TakeBack(round, plan, /*only_in_force=*/true);
     const int change = plan.decision.target_instances - plan.decision.current_instances;
     // Before the releases, so that demand can save an instance that has just finished draining.
     const int returning = change > 0 ? Reclaim(snapshot, change, round, plan) : 0;
     ReleaseDrained(snapshot, round, plan);
+    wants_drains_back_ = returning > 0;
     if (change > returning) Launch(change - returning, round, plan);
     if (change < 0) Shrink(snapshot, victims, round, plan);
   }
@@ -39,9 +45,11 @@ class InstanceDriver final : public Driver {
 
   void ReleaseDrained(const Snapshot& snapshot, Round& round, Plan& plan) override {
     if (round.frozen() || table_.leaving_instances() == 0) return;
-    const Instance* instance = snapshot.instances.data();
+    const Instance* next = snapshot.instances.data();
     for (InstanceTable::Entry& entry : table_.listed()) {
-      entry.record.life.Leave({entry.id, instance++, round}, plan.actions);
+      const Instance* const instance = next++;
+      if (wants_drains_back_ && entry.record.life.returnable()) continue;
+      entry.record.life.Leave({entry.id, instance, round}, plan.actions);
     }
     for (InstanceTable::Entry& launch : table_.unlisted()) {
       launch.record.life.Leave({launch.id, nullptr, round}, plan.actions);
@@ -93,20 +101,35 @@ class InstanceDriver final : public Driver {
     candidates_.clear();
     for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
       InstanceTable::Entry& entry = table_.listed()[i];
-      if (!entry.record.life.returnable() || !entry.record.life.bar_in_force()) continue;
-      candidates_.push_back({.entry = &entry, .order = -snapshot.instances[i].busy_slots});
+      if (!entry.record.life.returnable()) continue;
+      const bool in_force = entry.record.life.bar_in_force();
+      candidates_.push_back(
+          {.entry = &entry,
+           .slots = table_.census().statuses[i].slots,
+           .group = in_force ? Candidate::Group::kPreferred : Candidate::Group::kOther,
+           .order = -snapshot.instances[i].busy_slots});
     }
     SortCandidates();
-    candidates_.resize(std::min(candidates_.size(), static_cast<std::size_t>(wanted)));
+    int returning = 0;
+    std::int64_t slots = table_.census().capacity_slots;
     for (const Candidate& candidate : candidates_) {
-      candidate.entry->record.life.TakeBack({candidate.entry->id, nullptr, round}, plan.actions);
+      if (returning == wanted) break;
+      if (AboveMaxSlots(slots + candidate.slots, round.options)) continue;
+      slots += candidate.slots;
+      ++returning;
+      // A drain that is not in force yet is taken back as soon as it is.
+      Lifecycle& life = candidate.entry->record.life;
+      if (life.bar_in_force()) life.TakeBack({candidate.entry->id, nullptr, round}, plan.actions);
     }
-    // A drain that is not in force yet is taken back as soon as it is.
-    return std::min(wanted, table_.census().returnable_instances);
+    return returning;
   }
 
   void Launch(int wanted, Round& round, Plan& plan) {
     const PoolOptions& options = round.options;
+    // The guard let this through for drains that have turned out too large to take back.
+    if (round.growth.BackingOff(options.backoff, round.now)) {
+      return HoldAt(plan.decision, plan.decision.target_instances - wanted, Guard::kBackoff);
+    }
     const Census& census = table_.census();
     std::int64_t room = Excess(options.max_instances,
                                AddCounts(census.current_instances, table_.leaving_instances()));
@@ -178,20 +201,36 @@ class InstanceDriver final : public Driver {
     RankVictims(snapshot, preferred, round);
     int drain_room =
         round.options.max_draining_instances.value_or(kMaxCount) - BusyDrains(snapshot);
-    std::int64_t spare_slots = table_.census().capacity_slots - round.options.min_slots;
+    const PoolOptions& options = round.options;
+    std::int64_t slots = table_.census().capacity_slots;
     int size = plan.decision.current_instances;
+    const auto above_max = [&] {
+      return size > options.max_instances || AboveMaxSlots(slots, options);
+    };
+    // The maximum in instances supposes victims of the usual size, and larger ones meet it sooner.
+    const bool only_for_max =
+        above_max() && plan.decision.target_instances >= plan.status.max_instances;
     Guard obstacle = Guard::kNoVictim;
-    for (const Candidate& victim : candidates_) {
-      if (size == plan.decision.target_instances) break;
-      if (victim.slots > spare_slots) {
-        obstacle = Guard::kMin;
-      } else if (victim.busy_slots > 0 && drain_room <= 0) {
-        obstacle = Guard::kDrainLimit;
-      } else {
-        victim.entry->record.life.Drain({victim.entry->id, nullptr, round}, plan.actions);
-        spare_slots -= victim.slots;
-        if (victim.busy_slots > 0) --drain_room;
-        --size;
+    // The maximum wins a conflict, but only once the victims that spare the minimum have gone.
+    for (const bool spare_min : {true, false}) {
+      for (const Candidate& victim : candidates_) {
+        if (size == plan.decision.target_instances) break;
+        if ((only_for_max || !spare_min) && !above_max()) {
+          if (only_for_max) obstacle = Guard::kMax;
+          break;
+        }
+        Lifecycle& life = victim.entry->record.life;
+        if (life.leaving()) continue;
+        if (spare_min && slots - victim.slots < options.min_slots) {
+          obstacle = Guard::kMin;
+        } else if (victim.busy_slots > 0 && drain_room <= 0) {
+          obstacle = Guard::kDrainLimit;
+        } else {
+          life.Drain({victim.entry->id, nullptr, round}, plan.actions);
+          slots -= victim.slots;
+          if (victim.busy_slots > 0) --drain_room;
+          --size;
+        }
       }
     }
     HoldAt(plan.decision, size, obstacle);
@@ -200,6 +239,8 @@ class InstanceDriver final : public Driver {
   InstanceTable table_;
   LaunchIds launch_ids_;
   std::vector<Candidate> candidates_;
+  // This round's growth counts on drains that it could not take back yet, so none is released.
+  bool wants_drains_back_ = false;
 };
 
 }  // namespace

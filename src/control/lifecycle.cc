@@ -125,6 +125,8 @@ void Lifecycle::ObserveDraining(const Subject& subject) {
     }
     const bool still_booting = ListedAs(subject, InstanceState::kBooting);
     Enter(still_booting ? Phase::kBooting : Phase::kWorking, subject.round.now);
+  } else if (subject.listed != nullptr && bar_ == Bar::kNotFound) {
+    StartDrain(origin_, Bar::kAsked, subject.round.now);
   }
 }
 
@@ -160,7 +162,9 @@ void Lifecycle::TakeBack(const Subject& subject, std::vector<Action>& actions) {
 }
 
 bool Lifecycle::SafeToRelease(const Subject& subject) const {
-  if (subject.listed == nullptr) return bar_ == Bar::kConfirmed || bar_ == Bar::kSeen;
+  if (subject.listed == nullptr) {
+    return bar_ == Bar::kConfirmed || bar_ == Bar::kSeen || bar_ == Bar::kNotFound;
+  }
   // A host may go on listing a barred instance as booting, and a boot may hang.
   if (ListedAs(subject, InstanceState::kBooting)) {
     return bar_ == Bar::kConfirmed &&
@@ -226,7 +230,9 @@ void Lifecycle::ConfirmDrain(const Subject& subject, const absl::Status& outcome
       round.Report(Event::Kind::kDrainStarted, subject.id);
       round.shrinking = {.last_success = round.now};
     }
-    if (bar_ != Bar::kSeen) bar_ = Bar::kConfirmed;
+    // The time that the bar has to take effect runs from now, not from a call that failed.
+    if (bar_ == Bar::kAsked) since_ = round.now;
+    if (bar_ != Bar::kSeen) bar_ = outcome.ok() ? Bar::kConfirmed : Bar::kNotFound;
   } else {
     // It still counts as gone. Were only the reply lost, another victim would be one too many.
     if (shrinks_pool_) round.shrinking.NoteFailure(round.now);
@@ -247,7 +253,7 @@ void Lifecycle::ConfirmRelease(const Subject& subject, const absl::Status& outco
 void Lifecycle::Persist(Archive& archive) {
   archive(phase_, origin_, bar_, since_, retry_at_, serial_, failures_, shrinks_pool_, released_);
   archive.Require(
-      phase_ <= Phase::kReleasing && origin_ <= Origin::kCancelledLaunch && bar_ <= Bar::kInDoubt,
+      phase_ <= Phase::kReleasing && origin_ <= Origin::kCancelledLaunch && bar_ <= Bar::kNotFound,
       "an instance is in an unknown phase");
 }
 

@@ -71,7 +71,8 @@ class Lifecycle {
   enum class Phase : std::uint8_t { kNew, kBooting, kWorking, kDraining, kReturning, kReleasing };
   enum class Origin : std::uint8_t { kOurs, kInherited, kOutside, kCancelledLaunch };
   // What is known of the bar on new jobs. In doubt: a take-back failed, and may yet take effect.
-  enum class Bar : std::uint8_t { kNone, kAsked, kConfirmed, kSeen, kInDoubt };
+  // Not found: the host knew no such launch, so there is no bar if it turns up after all.
+  enum class Bar : std::uint8_t { kNone, kAsked, kConfirmed, kSeen, kInDoubt, kNotFound };
 
   void Enter(Phase phase, Time now);
   void StartDrain(Origin origin, Bar bar, Time now);
