@@ -52,15 +52,26 @@ bool WriteFully(int fd, std::string_view bytes) {
   return true;
 }
 
+// Unlike canonical(), this follows a link to a file that is yet to be written.
+std::filesystem::path EndOfLinks(std::filesystem::path path) {
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::error_code not_a_link;
+    const std::filesystem::path next = std::filesystem::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
 }  // namespace
 
 absl::Status WriteStateFile(const std::filesystem::path& path, std::string_view state) {
   // Renaming onto a link would replace the link, and onto a device the device.
   std::error_code ignored;
-  std::filesystem::path target = std::filesystem::canonical(path, ignored);
-  if (target.empty()) {
-    target = path;
-  } else if (!std::filesystem::is_regular_file(target, ignored)) {
+  const std::filesystem::path target = EndOfLinks(path);
+  const std::filesystem::file_status found = std::filesystem::symlink_status(target, ignored);
+  if (std::filesystem::exists(found) && !std::filesystem::is_regular_file(found)) {
     return StateFileError(absl::StatusCode::kFailedPrecondition, "write", path, "it is not a file");
   }
   std::string temporary = target.string() + ".XXXXXX";
