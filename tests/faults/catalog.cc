@@ -1,0 +1,69 @@
+#include "faults/catalog.h"
+
+#include <vector>
+
+#include "bellows/strategy/adaptive.h"
+#include "bellows/strategy/backlog.h"
+#include "bellows/strategy/burst.h"
+#include "bellows/strategy/combinators.h"
+#include "bellows/strategy/schedule.h"
+#include "bellows/strategy/target.h"
+#include "bellows/strategy/watermark.h"
+
+namespace bellows::faults {
+namespace {
+
+using namespace std::chrono_literals;
+
+StrategyPtr EagerBacklog() {
+  return Backlog(
+      {.backlog_timeout = 0s, .sustained_timeout = 0s, .idle_timeout = 20s, .cooldown = 0s});
+}
+
+// It shrinks at once, and so drains busy instances.
+StrategyPtr EagerTarget() {
+  ScalingBehavior behavior;
+  behavior.shrink.window = 0s;
+  return Target({.behavior = behavior});
+}
+
+StrategyPtr Shifts(int instances) {
+  return Schedule({.windows = {{.when = {.start = 30min, .end = 2h}, .instances = instances},
+                               {.when = {.start = 3h, .end = 14h}, .instances = instances - 1}},
+                   .otherwise_instances = 1,
+                   .lead_time = 1min});
+}
+
+}  // namespace
+
+std::span<const Contender> Contenders() {
+  static const std::vector<Contender> kContenders = {
+      {"backlog", [] { return Backlog(); }},
+      {"eager backlog", EagerBacklog},
+      {"schedule", [] { return Shifts(7); }, false, 0, 7, 0},
+      {"target", [] { return Target(); }, true, 1.4, 1},
+      {"eager target", EagerTarget, true, 1.4, 1},
+      {"target on a signal",
+       [] {
+         return ScaleToZero(Target({.metrics = {{.signal = "memory"}}}), {.idle_timeout = 1min});
+       },
+       true, 1.4, 1},
+      {"watermark", [] { return Watermark({.settle_time = 20s}); }, true, 3.4, 1},
+      {"burst", [] { return Burst(); }, true, 1.5, 1},
+      {"adaptive", [] { return Adaptive(); }, true, 2, 4},
+      {"rate-limited backlog or schedule",
+       [] { return RateLimit(Max(EagerBacklog(), Shifts(3)), {.shrink_instances = 2}); }, true, 1,
+       3},
+      {"stabilized burst with spare",
+       [] {
+         return Stabilize(Spare(Burst({.stable_window = 6s})), {15s, 1min});
+       },
+       true, 1.5, 1},
+      {"aligned target, to zero",
+       [] { return ScaleToZero(Aligned(EagerTarget(), {.units = 12}), {.idle_timeout = 30s}); },
+       true, 2.8, 1, 0.5},
+  };
+  return kContenders;
+}
+
+}  // namespace bellows::faults

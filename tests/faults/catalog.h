@@ -1,0 +1,26 @@
+// The strategies under test, each with the sizes at which it may come to rest.
+
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "bellows/strategy/strategy.h"
+
+namespace bellows::faults {
+
+struct Contender {
+  std::string_view name;
+  StrategyPtr (*make)();
+  // Otherwise it reads only the wall clock.
+  bool reads_pool = true;
+  // If steady work fills n instances, it rests between n x least_share and
+  // n x factor + extra_instances.
+  double factor = 1;
+  int extra_instances = 0;
+  double least_share = 1;
+};
+
+std::span<const Contender> Contenders();
+
+}  // namespace bellows::faults
