@@ -98,10 +98,9 @@ void Dispatcher::Handle(const Message& message, Worker& worker) {
 
 // It stays listed as failed until bellows releases it.
 void Dispatcher::Bury(Worker& worker) {
-  for (auto job = worker.running.rbegin(); job != worker.running.rend(); ++job) {
-    queue_.push_front(job->second.job);
-    ++tally_.requeued;
-  }
+  auto place = queue_.begin();
+  for (const auto& [number, running] : worker.running) place = ++queue_.insert(place, running.job);
+  tally_.requeued += std::ssize(worker.running);
   worker.running.clear();
   worker.open_polls = 0;
   worker.state = InstanceState::kFailed;

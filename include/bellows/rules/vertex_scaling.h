@@ -4,7 +4,7 @@
 //   need(u)     = catch-up rate + target rate x restart time / catch-up time + target rate / u
 //   parallelism = ceil(current x need(target utilization) / true rate), then limited and aligned
 //
-// Threads: pure functions; the caller owns a ShrinkDelay, and its times must not go back.
+// Threads: pure functions.
 
 #pragma once
 
