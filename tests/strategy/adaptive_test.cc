@@ -5,8 +5,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,6 +17,7 @@
 
 #include "bellows/control/controller.h"
 #include "bellows/model/explain.h"
+#include "bellows/sim/scenario.h"
 #include "bellows/sim/shapes.h"
 #include "bellows/sim/simulator.h"
 #include "bellows/strategy/archive.h"
@@ -150,6 +154,25 @@ TEST(Adaptive, ScalesToZeroBetweenJobsThatCanWaitForABoot) {
   const auto score = sim::Simulate(jobs, Adaptive({options.objective, 1min}), options);
   EXPECT_EQ(score->late_jobs, 0);
   EXPECT_LT(score->cost, 10h / 3);
+}
+
+// The long traces take too long without optimisation; docs/strategies/adaptive.md has them all.
+TEST(Adaptive, MeetsTheShortRealScenariosForAboutTheBestFixedSizeOrLess) {
+  const char* const folder = std::getenv("BELLOWS_TRACES");
+  if (folder == nullptr) GTEST_SKIP() << "BELLOWS_TRACES is not set";
+  const std::map<std::string, int> best_fixed_sizes = {
+      {"azure_llm_code", 12}, {"azure_llm_conv", 21}, {"facebook_hadoop", 25}};
+  const auto scenarios = sim::LoadScenarios(std::string(folder) + "/scenarios.csv").value();
+  for (const auto& [name, size] : best_fixed_sizes) {
+    const auto scenario = std::ranges::find(scenarios, name, &sim::Scenario::name);
+    ASSERT_NE(scenario, scenarios.end()) << name;
+    const sim::Options& options = scenario->options;
+    const auto jobs = sim::LoadTrace(folder + ("/" + scenario->file), scenario->trace).value().jobs;
+    const auto score =
+        sim::Simulate(jobs, Adaptive({options.objective, options.boot_time}), options);
+    EXPECT_TRUE(score->met) << name;
+    EXPECT_LE(score->cost, sim::Simulate(jobs, Fixed(size), options)->cost * 1.15) << name;
+  }
 }
 
 class AdaptiveOnInstances : public ::testing::Test {

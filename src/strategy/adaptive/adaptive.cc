@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <memory>
 
 #include "bellows/model/count.h"
@@ -222,6 +223,9 @@ class AdaptiveStrategy final : public Strategy {
   double margin_ = 0;
   double catch_up_ = 0;
 };
+
+// This is all of its memory: no part allocates.
+static_assert(sizeof(AdaptiveStrategy) <= std::size_t{32} * 1024);
 
 }  // namespace
 }  // namespace bellows::internal::adaptive
