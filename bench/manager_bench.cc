@@ -54,7 +54,8 @@ class CountedPool final : public PoolAccessor {
   }
 
  private:
-  int size_ = 8;
+  // Below the minimum, so that the storage for a resize is counted too.
+  int size_ = 4;
   int rounds_ = 0;
 };
 
@@ -74,8 +75,9 @@ void ManyPools(benchmark::State& state) {
   absl::Status status;
   for (int i = 0; i < kPools; ++i) {
     status.Update(
-        manager.Add(Controller::Create({.name = "pool-" + std::to_string(i), .interval = 1s},
-                                       Backlog(), std::make_shared<CountedPool>())
+        manager.Add(Controller::Create(
+                        {.name = "pool-" + std::to_string(i), .min_instances = 8, .interval = 1s},
+                        Backlog(), std::make_shared<CountedPool>())
                         .value()));
   }
   status.Update(manager.Start());

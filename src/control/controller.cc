@@ -50,7 +50,8 @@ class Controller::Impl {
       now =
           Now{.steady = std::chrono::steady_clock::now(), .wall = std::chrono::system_clock::now()};
     }
-    const RoundReport report = runner_.Run(*now, paused);
+    // Only the holder of the turn writes the report, so it may read it without the lock.
+    const RoundReport report = runner_.Run(*now, paused, last_report_);
     lock.lock();
     last_report_ = report;
     lock.unlock();

@@ -15,28 +15,40 @@ namespace bellows::internal {
 RoundRunner::RoundRunner(Planner planner, Pool pool, std::shared_ptr<MetricsSink> sink)
     : planner_(std::move(planner)), pool_(std::move(pool)), sink_(std::move(sink)) {}
 
-RoundReport RoundRunner::Run(Now now, bool paused) {
+void RoundRunner::Storage::Swap(Snapshot& snapshot, Plan& plan) {
+  signals.swap(snapshot.signals);
+  instances.swap(snapshot.instances);
+  version.swap(snapshot.version);
+  actions.swap(plan.actions);
+  events.swap(plan.events);
+}
+
+RoundReport RoundRunner::Run(Now now, bool paused, const std::optional<RoundReport>& previous) {
   const Time start = std::chrono::steady_clock::now();
-  plan_.events.clear();
-  absl::Status error = Observe(paused);
+  Snapshot snapshot;
+  Plan plan{.status = previous ? previous->status : PoolStatus()};
+  storage_.Swap(snapshot, plan);
+  absl::Status error = Observe(paused, snapshot);
   if (error.ok()) {
-    error = planner_.Next(snapshot_, now, plan_);
-    const bool drains = std::any_of(plan_.actions.begin(), plan_.actions.end(),
+    error = planner_.Next(snapshot, now, plan);
+    const bool drains = std::any_of(plan.actions.begin(), plan.actions.end(),
                                     [](const Action& a) { return a.kind == Action::Kind::kDrain; });
-    error.Update(PerformPlan());
+    error.Update(PerformPlan(plan));
     if (drains) {
       // Only a snapshot from after the drain began can prove an instance idle.
-      absl::Status second = Observe(paused);
-      if (second.ok()) second = planner_.ReleaseDrained(snapshot_, plan_);
-      error.Update(second.ok() ? PerformPlan() : second);
+      absl::Status second = Observe(paused, snapshot);
+      if (second.ok()) second = planner_.ReleaseDrained(snapshot, plan);
+      error.Update(second.ok() ? PerformPlan(plan) : second);
     }
   } else {
-    plan_.decision = FailedRound(plan_.decision.target_instances, "the pool could not be observed");
+    plan.decision = FailedRound(previous ? previous->decision.target_instances : 0,
+                                "the pool could not be observed");
   }
+  storage_.Swap(snapshot, plan);
   error.Update(std::exchange(sink_error_, absl::OkStatus()));
   return {.now = now,
-          .decision = plan_.decision,
-          .status = plan_.status,
+          .decision = plan.decision,
+          .status = plan.status,
           .latency = Elapsed(start, Time(std::chrono::steady_clock::now())),
           .error = std::move(error)};
 }
@@ -50,19 +62,19 @@ void RoundRunner::Report(const RoundReport& report) {
 }
 
 void RoundRunner::Finish() {
-  planner_.TakeBackDrains(plan_);
+  Plan plan;
+  planner_.TakeBackDrains(plan);
   // No round follows that could retry; a successor finds the drains and finishes them.
-  PerformPlan().IgnoreError();
+  PerformPlan(plan).IgnoreError();
   ReportEvents();
   if (sink_) ContainVoid([&] { sink_->OnRemoved(planner_.options().name); }).IgnoreError();
 }
 
-absl::Status RoundRunner::Observe(bool paused) {
-  snapshot_.Clear();
-  const absl::Status status = Contain([&] {
-    return std::visit([&](const auto& pool) { return pool->Observe(snapshot_); }, pool_);
-  });
-  if (paused) snapshot_.paused = Paused::kFully;
+absl::Status RoundRunner::Observe(bool paused, Snapshot& snapshot) {
+  snapshot.Clear();
+  const absl::Status status = Contain(
+      [&] { return std::visit([&](const auto& pool) { return pool->Observe(snapshot); }, pool_); });
+  if (paused) snapshot.paused = Paused::kFully;
   return Blame("Observe()", status);
 }
 
@@ -77,9 +89,9 @@ absl::Status RoundRunner::Perform(const Action& action) {
 }
 
 // One failure does not stop the rest. Returns the first.
-absl::Status RoundRunner::PerformPlan() {
+absl::Status RoundRunner::PerformPlan(const Plan& plan) {
   absl::Status first_error;
-  for (const Action& action : plan_.actions) {
+  for (const Action& action : plan.actions) {
     const absl::Status outcome = Contain([&] { return Perform(action); });
     planner_.Confirm(action, outcome);
     const bool already_gone = absl::IsNotFound(outcome) && (action.kind == Action::Kind::kDrain ||
@@ -94,14 +106,14 @@ absl::Status RoundRunner::PerformPlan() {
 }
 
 void RoundRunner::ReportEvents() {
-  planner_.CollectEvents(plan_.events);
+  planner_.CollectEvents(storage_.events);
   if (sink_) {
     const std::string& name = planner_.options().name;
-    for (const Event& event : plan_.events) {
+    for (const Event& event : storage_.events) {
       sink_error_.Update(Blame("the sink", ContainVoid([&] { sink_->OnEvent(name, event); })));
     }
   }
-  plan_.events.clear();
+  storage_.events.clear();
 }
 
 }  // namespace bellows::internal

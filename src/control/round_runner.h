@@ -3,7 +3,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <variant>
+#include <vector>
 
 #include "bellows/control/metrics_sink.h"
 #include "bellows/control/planner.h"
@@ -17,8 +20,8 @@ class RoundRunner {
 
   RoundRunner(Planner planner, Pool pool, std::shared_ptr<MetricsSink> sink);
 
-  // Observes, decides and acts.
-  RoundReport Run(Now now, bool paused);
+  // Observes, decides and acts. What a failed round cannot find out, it repeats from `previous`.
+  RoundReport Run(Now now, bool paused, const std::optional<RoundReport>& previous);
   // Tells the sink of the round that has just run.
   void Report(const RoundReport& report);
   // Takes back drains, and tells the sink that the pool is gone.
@@ -28,16 +31,27 @@ class RoundRunner {
   const Planner& planner() const { return planner_; }
 
  private:
-  absl::Status Observe(bool paused);
+  // All that a snapshot and a plan need to keep between rounds. The rest of them lives on the
+  // stack, which spares a manager a fifth of its memory.
+  struct Storage {
+    void Swap(Snapshot& snapshot, Plan& plan);
+
+    std::vector<Signal> signals;
+    std::vector<Instance> instances;
+    std::string version;
+    std::vector<Action> actions;
+    std::vector<Event> events;
+  };
+
+  absl::Status Observe(bool paused, Snapshot& snapshot);
   absl::Status Perform(const Action& action);
-  absl::Status PerformPlan();
+  absl::Status PerformPlan(const Plan& plan);
   void ReportEvents();
 
   Planner planner_;
   Pool pool_;
   std::shared_ptr<MetricsSink> sink_;
-  Snapshot snapshot_;
-  Plan plan_;
+  Storage storage_;
   // A sink cannot be told of its failure until the next report.
   absl::Status sink_error_;
 };
