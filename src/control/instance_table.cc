@@ -50,7 +50,7 @@ const Census& InstanceTable::Observe(const Snapshot& snapshot, Round& round) {
     status->state = plain ? InstanceState::kReady : ReconciledState(instance, record.life);
     status->slots = slots;
     // Work seen in the previous round may have lasted until just now.
-    status->idle_for = record.activity.Note(instance, now, after_gap || !record.was_at_rest);
+    record.activity.Note(instance, now, after_gap || !record.was_at_rest, *status);
     record.was_at_rest = instance.busy_slots == 0 && record.life.working();
     smallest_slots = std::min(smallest_slots, slots);
     if (plain) {

@@ -56,7 +56,8 @@ constexpr int CeilDivPositive(int dividend, int divisor) { return (dividend - 1)
 // The functions below take an input whose limits are sane and whose target lies within them.
 constexpr Alignment AlignOptimally(const AlignmentInput& in) {
   const int even_share = in.units / in.target;
-  const int lightest = CeilDivPositive(in.units, std::min(in.units, in.max_parallelism));
+  const int lightest =
+      in.max_parallelism >= in.units ? 1 : CeilDivPositive(in.units, in.max_parallelism);
   const int fewest = CeilDivPositive(in.units, std::max(even_share, lightest));
   const int parallelism = std::max(in.min_parallelism, fewest);
   return {.parallelism = parallelism, .limited = parallelism < in.target};
@@ -88,25 +89,29 @@ constexpr int ShrinkToFit(const AlignmentInput& in) {
   return std::max(divides ? heavier : heavier + 1, in.min_parallelism);
 }
 
-}  // namespace internal
-
-constexpr Alignment Align(AlignmentInput in) {
-  in.max_parallelism = std::max(in.max_parallelism, 1);
-  in.min_parallelism = std::clamp(in.min_parallelism, 1, in.max_parallelism);
-  in.target = std::clamp(in.target, in.min_parallelism, in.max_parallelism);
-  const bool unchanged = in.target == in.current && in.mode != AlignmentMode::kDivisorOrShrink;
-  if (unchanged || in.units <= 0 || in.mode == AlignmentMode::kOff) return {in.target};
-  if (in.mode == AlignmentMode::kOptimal) return internal::AlignOptimally(in);
-
-  if (const std::optional<int> found = internal::SearchAligned(in)) return {*found};
+constexpr Alignment AlignBySearch(const AlignmentInput& in) {
+  if (const std::optional<int> found = SearchAligned(in)) return {*found};
   if (in.mode == AlignmentMode::kLighterOrKeep || in.mode == AlignmentMode::kDivisorOrKeep) {
     return {in.target};
   }
-  const int fewer = internal::ShrinkToFit(in);
+  const int fewer = ShrinkToFit(in);
   if (in.mode == AlignmentMode::kDivisorOrShrink) return {fewer, true};
   const bool reverses = in.target > in.current ? fewer <= in.current : fewer >= in.current;
   const int parallelism = reverses ? in.current : fewer;
   return {parallelism, parallelism != in.target};
+}
+
+}  // namespace internal
+
+constexpr Alignment Align(const AlignmentInput& in) {
+  const int most = std::max(in.max_parallelism, 1);
+  const int least = std::clamp(in.min_parallelism, 1, most);
+  const int target = std::clamp(in.target, least, most);
+  const bool unchanged = target == in.current && in.mode != AlignmentMode::kDivisorOrShrink;
+  if (unchanged || in.units <= 0 || in.mode == AlignmentMode::kOff) return {target};
+  const AlignmentInput sane = {in.current, target, in.units, least, most, in.mode};
+  return in.mode == AlignmentMode::kOptimal ? internal::AlignOptimally(sane)
+                                            : internal::AlignBySearch(sane);
 }
 
 }  // namespace bellows

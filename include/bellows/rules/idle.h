@@ -21,14 +21,19 @@ namespace bellows {
 namespace internal {
 
 struct Activity {
-  // Returns the idle time, or nothing if the instance is busy. `restart` counts as work.
-  constexpr std::optional<Duration> Note(const Instance& instance, Time now, bool restart) {
+  // Sets the status's idle time, in place since copying an optional stalls the processor.
+  // `restart` counts as work.
+  constexpr void Note(const Instance& instance, Time now, bool restart, InstanceStatus& status) {
     const bool busy = instance.busy_slots > 0;
     if (busy || restart || instance.jobs_started != jobs_started) {
       last_work = now;
       jobs_started = instance.jobs_started;
     }
-    return busy ? std::nullopt : std::optional(Elapsed(last_work, now));
+    if (busy) {
+      status.idle_for.reset();
+    } else {
+      status.idle_for = Elapsed(last_work, now);
+    }
   }
 
   Time last_work = Time::min();
@@ -53,9 +58,9 @@ class IdleTracker {
       internal::Activity& activity = roster_.entries()[i].record;
       const bool restart =
           activity.last_work == Time::min() || instance.state == InstanceState::kBooting;
-      statuses_[i] = {.state = instance.state,
-                      .slots = instance.slots.value_or(slots_per_instance),
-                      .idle_for = activity.Note(instance, latest_, restart)};
+      statuses_[i].state = instance.state;
+      statuses_[i].slots = instance.slots.value_or(slots_per_instance);
+      activity.Note(instance, latest_, restart, statuses_[i]);
     }
     return statuses_;
   }

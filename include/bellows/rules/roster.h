@@ -48,6 +48,16 @@ class Roster {
     next_entries_.resize(instances.size());
     kept_.assign(instances.size(), false);
     for (std::size_t old = 0; old < entries_.size(); ++old) {
+#ifdef __GNUC__
+      // A large shuffled list misses the cache at every step. Fetching ahead overlaps the misses.
+      const std::size_t ahead = std::min(old + 8, entries_.size() - 1);
+      if (const std::uint32_t likely = next_index_.FirstBucket(index_.hashes[ahead])) {
+        __builtin_prefetch(&instances[likely - 1].id);
+        __builtin_prefetch(&next_index_.hashes[likely - 1]);
+        __builtin_prefetch(&next_entries_[likely - 1].id);
+        __builtin_prefetch(&next_entries_[likely - 1].record);
+      }
+#endif
       Entry& entry = entries_[old];
       const auto position = next_index_.Find(instances, entry.id, index_.hashes[old]);
       if (position && !kept_[*position]) {
@@ -107,6 +117,10 @@ class Roster {
                                     std::size_t hash) const {
       const std::uint32_t bucket = buckets.empty() ? 0 : buckets[Probe(items, id, hash)];
       return bucket == 0 ? std::nullopt : std::optional<std::size_t>(bucket - 1);
+    }
+
+    std::uint32_t FirstBucket(std::size_t hash) const {
+      return buckets[hash & (buckets.size() - 1)];
     }
 
     // The bucket that holds `id`, or the empty one where it belongs.

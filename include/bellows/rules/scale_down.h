@@ -51,15 +51,23 @@ inline ScaleDownState ChooseVictims(const ScaleDownOptions& options, const Scale
   if (state.last_step && Elapsed(*state.last_step, now) < options.cooldown) return state;
 
   const auto slots_of = [&](std::size_t i) { return std::max(input.statuses[i].slots, 0); };
+  // Who is idle cannot be predicted, so this neither branches on it nor reads the instances.
+  victims.resize(std::min(input.instances.size(), input.statuses.size()));
+  std::size_t idle = 0;
   std::int64_t slots = 0;
-  for (std::size_t i = 0; i < std::min(input.instances.size(), input.statuses.size()); ++i) {
+  for (std::size_t i = 0; i < victims.size(); ++i) {
     const InstanceStatus& status = input.statuses[i];
     if (!TakesWork(status.state) && status.state != InstanceState::kUnready) continue;
     slots += slots_of(i);
-    if (status.idle_for >= options.idle_timeout && input.instances[i].managed) victims.push_back(i);
+    victims[idle] = i;
+    idle += static_cast<std::size_t>(status.idle_for.has_value());
   }
+  victims.resize(idle);
   std::int64_t spare_slots = slots - internal::NonNegative(options.min_slots);
-  std::erase_if(victims, [&](std::size_t i) { return slots_of(i) > spare_slots; });
+  std::erase_if(victims, [&](std::size_t i) {
+    return *input.statuses[i].idle_for < options.idle_timeout || slots_of(i) > spare_slots ||
+           !input.instances[i].managed;
+  });
 
   const auto goes_first = [&](std::size_t a, std::size_t b) {
     const Duration idle_a = *input.statuses[a].idle_for;
