@@ -1,25 +1,17 @@
 #include "bellows/rules/alignment.h"
 
 #include <algorithm>
-#include <map>
 
 #include "conformance/vectors.h"
 
 namespace bellows::conformance::alignment_test {
 
 TEST(Conformance, Alignment) {
-  const std::map<std::string, AlignmentMode> modes = {
-      {"divisor_or_shrink", AlignmentMode::kDivisorOrShrink},
-      {"divisor_or_block", AlignmentMode::kDivisorOrBlock},
-      {"lighter_or_block", AlignmentMode::kLighterOrBlock},
-      {"lighter_or_keep", AlignmentMode::kLighterOrKeep},
-      {"divisor_or_keep", AlignmentMode::kDivisorOrKeep},
-      {"off", AlignmentMode::kOff}};
   for (const Json& recorded : ReadCases("alignment.jsonl")) {
     const int partitions = recorded.at("partitions");
     const int key_groups = recorded.at("max_parallelism");
     const int keyed_units = recorded.at("keyed") ? key_groups : 0;
-    for (const auto& [name, mode] : modes) {
+    for (const auto& [name, mode] : kRecordedModes) {
       SCOPED_TRACE(recorded.at("name").dump() + " " + name);
       const Alignment aligned =
           Align({.current = recorded.at("current"),

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <map>
 
 #include "bellows/dataflow/scaler.h"
 #include "conformance/vectors.h"
@@ -20,13 +19,6 @@ void ExpectRate(double actual, const Json& expected, double tolerance, const cha
 }
 
 DataflowOptions OptionsOf(const Json& recorded) {
-  static const std::map<std::string, AlignmentMode> modes = {
-      {"divisor_or_shrink", AlignmentMode::kDivisorOrShrink},
-      {"divisor_or_block", AlignmentMode::kDivisorOrBlock},
-      {"lighter_or_block", AlignmentMode::kLighterOrBlock},
-      {"lighter_or_keep", AlignmentMode::kLighterOrKeep},
-      {"divisor_or_keep", AlignmentMode::kDivisorOrKeep},
-      {"off", AlignmentMode::kOff}};
   const Json& config = recorded.at("config");
   DataflowOptions options;
   const auto set = [&]<typename T>(const char* key, T& field) {
@@ -62,7 +54,7 @@ DataflowOptions OptionsOf(const Json& recorded) {
   if (config.value("scalability_enabled", false)) {
     vertex.scalability_changes = config.value("scalability_observations", 3);
   }
-  vertex.alignment = modes.at(config.value("alignment", "lighter_or_keep"));
+  vertex.alignment = kRecordedModes.at(config.value("alignment", "lighter_or_keep"));
   return options;
 }
 

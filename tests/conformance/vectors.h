@@ -8,15 +8,25 @@
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
 #include "bellows/model/time.h"
+#include "bellows/rules/alignment.h"
 
 namespace bellows::conformance {
 
 using Json = nlohmann::json;
+
+inline const std::map<std::string, AlignmentMode> kRecordedModes = {
+    {"divisor_or_shrink", AlignmentMode::kDivisorOrShrink},
+    {"divisor_or_block", AlignmentMode::kDivisorOrBlock},
+    {"lighter_or_block", AlignmentMode::kLighterOrBlock},
+    {"lighter_or_keep", AlignmentMode::kLighterOrKeep},
+    {"divisor_or_keep", AlignmentMode::kDivisorOrKeep},
+    {"off", AlignmentMode::kOff}};
 
 // Every case of `file`, quirks included. A missing or empty file fails the test.
 inline std::vector<Json> ReadAllCases(const std::string& file) {
