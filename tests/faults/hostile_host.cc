@@ -32,7 +32,7 @@ void AppendListing(const Snapshot& snapshot, std::string& log) {
 
 bool HostileHost::Arrives() {
   if (calls_until_crash && (*calls_until_crash)-- <= 0) return false;
-  if (dice_.Chance(0.3)) world_.Advance(dice_.UpTo(dice_.Chance(0.1) ? 5s : 200ms));
+  if (slow && dice_.Chance(0.3)) world_.Advance(dice_.UpTo(dice_.Chance(0.1) ? 5s : 200ms));
   return true;
 }
 
@@ -245,7 +245,11 @@ absl::Status HostileHost::Release(std::string_view id) {
   const Fate fate = Roll("release", id);
   if (machine == nullptr) return Reply(fate, false);
   referee_.OnRelease(*machine);
-  if (fate.confirmed()) machine->dealings.on_the_books = false;
+  if (fate.confirmed()) {
+    machine->dealings.on_the_books = false;
+    // If it turns up after all, it is a stranger.
+    if (!machine->dealings.ever_listed) machine->dealings.dismissed = false;
+  }
   if (machine->stage == Machine::Stage::kInFlight) return Reply(fate, false);
   if (fate.takes_effect()) machine->gone_at = std::min(machine->gone_at, fate.effect_at);
   return Reply(fate);

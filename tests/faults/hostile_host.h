@@ -41,6 +41,8 @@ class HostileHost final : public PoolAccessor, public InstancePoolAccessor {
 
   // Of the calls that change the pool.
   double fault_share = 0;
+  // Time passes between calls.
+  bool slow = true;
   Spoil spoil = Spoil::kNone;
   bool signals_on_instances = false;
   // The controller's process dies after this many calls: no later one arrives.

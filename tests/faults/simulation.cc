@@ -21,7 +21,8 @@ using namespace std::chrono_literals;
 constexpr Duration kWallOrigin = 1'767'571'200s;
 // Longer than any timeout or window in use, so that a pool that is only waiting does not pass.
 constexpr Duration kRestNeeded = 6min;
-constexpr Duration kLongestCalm = 12h;
+// Minutes are usual, but adaptive takes hours to give up a margin for bursts that it has seen.
+constexpr Duration kLongestCalm = 30 * 24h;
 
 // Pools of instances have more that can go wrong, so they get two seeds in three.
 PoolKind KindOf(std::uint64_t seed) {
@@ -243,6 +244,7 @@ class Simulation {
     if (host_->calls_until_crash) Restart();
     Note("the faults stop");
     host_->fault_share = 0;
+    host_->slow = false;
     host_->spoil = Spoil::kNone;
     wall_missing_ = false;
     orders_ = {.data_floor_instances = orders_.data_floor_instances.value_or(1)};
