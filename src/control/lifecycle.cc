@@ -133,6 +133,11 @@ void Lifecycle::ObserveDraining(const Subject& subject) {
 bool Lifecycle::Vanish(const Subject& subject) {
   if (booting() || (draining() && origin_ == Origin::kCancelledLaunch)) return true;
   if (!leaving()) ReportOutsideChange(subject, Event::Kind::kLost);
+  // It may only have joined under another id, with the take-back still to take effect.
+  if (phase_ == Phase::kReturning || (draining() && bar_ == Bar::kInDoubt)) {
+    StartDrain(Origin::kCancelledLaunch, Bar::kInDoubt, subject.round.now);
+    return true;
+  }
   if (leaving() && !released_) subject.round.Report(Event::Kind::kReleased, subject.id);
   return false;
 }

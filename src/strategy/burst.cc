@@ -44,6 +44,10 @@ class BurstStrategy final : public Strategy {
 
     Proposal proposal = Proposal::Size(step_.wanted_instances, CauseOfStep())
                             .HoldAt(step_.instances, step_.held_by);
+    if (!options_.target) {
+      const int least = internal::LeastThatKeep(step_.slow_load / options_.utilization, context);
+      proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
+    }
     // Work that has only just arrived is in no window yet.
     if (proposal.instances == 0 && last_.now > 0) {
       proposal = Proposal::Size(

@@ -33,4 +33,18 @@ inline double MeanSlots(const Context& context) {
   return static_cast<double>(context.capacity_slots) / context.current_instances;
 }
 
+// The fewest instances that still have `needed_slots` if the largest go first; zero unless small
+// instances pull the mean down. There a launch raises the mean, and would then look like surplus.
+inline int LeastThatKeep(double needed_slots, const Context& context) {
+  const std::int64_t usual_slots =
+      std::int64_t{context.current_instances} * context.slots_per_instance;
+  if (context.capacity_slots >= usual_slots || !(needed_slots > 0)) return 0;
+  int largest = context.booting_instances > 0 ? context.slots_per_instance : 1;
+  for (const InstanceStatus& each : context.instances) {
+    if (TakesWork(each.state)) largest = std::max(largest, each.slots);
+  }
+  const double surplus = static_cast<double>(context.capacity_slots) - needed_slots;
+  return context.current_instances - FloorToCount(surplus / largest);
+}
+
 }  // namespace bellows::internal

@@ -63,8 +63,10 @@ Proposal BusyPlusHeadroom(const SpareOptions& options, const Snapshot& snapshot,
                           const Context& context) {
   const Reading<Load> load = ReadLoad(snapshot, context);
   if (!load.value) return Proposal::Unknown(load.problem);
-  const double busy = internal::CeilProduct(static_cast<double>(load.value->busy_slots) /
-                                            internal::MeanSlots(context));
+  const auto busy_slots = static_cast<double>(load.value->busy_slots);
+  const double busy =
+      std::max<double>(internal::CeilProduct(busy_slots / internal::MeanSlots(context)),
+                       internal::LeastThatKeep(busy_slots, context));
   const double spare =
       std::max<double>(options.instances, internal::CeilProduct(busy * options.share));
   return Proposal::Size(

@@ -63,6 +63,9 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
   const int current = context.current_instances;
   int wish = TrackTarget(goal, {current, current, jobs, samples_}).value_or(MetricWish{}).instances;
 
+  if (goal_.kind == MetricKind::kUtilization) {
+    wish = std::max(wish, LeastThatKeep(jobs / goal_.target, context));
+  }
   // Booting instances cannot show their load yet, and must not be dropped for that.
   const int ready = goal.kind == MetricKind::kValue ? 1 : context.ready_instances;
   if (jobs > goal.target * ready) wish = std::max(wish, current);

@@ -1,6 +1,9 @@
 // Orders of events that the fault simulation turned up, each in its shortest form.
 
 #include "bellows/control/planner.h"
+#include "bellows/strategy/burst.h"
+#include "bellows/strategy/combinators.h"
+#include "bellows/strategy/target.h"
 #include "support/rig.h"
 
 namespace bellows::races_test {
@@ -98,6 +101,32 @@ TEST(Races, MaximumOverrulesTheMinimumInSlotsForBothKinds) {
   support::CountRig counted(options, Fixed(4), {.instances = 4});
   EXPECT_EQ(named.Tick().target_instances, 2);
   EXPECT_EQ(counted.Tick().target_instances, 2);
+}
+
+TEST(Races, TakeBackStaysInDoubtWhenTheInstanceJoinsUnderAnotherId) {
+  Script script({});
+  script.size = 1;
+  script.pool.instances = {{.id = "launch", .state = InstanceState::kDraining}};
+  EXPECT_EQ(script.Round(0s, kDown), Calls{"take_back launch"});
+  script.size = 0;
+  script.pool.instances = {
+      {.id = "host", .state = InstanceState::kDraining, .launch_id = "launch"}};
+  EXPECT_EQ(script.Round(15s), Calls{"drain host"});
+  EXPECT_EQ(script.SecondLook(), Calls{"release host"});
+}
+
+TEST(Races, LaunchAmongSmallInstancesIsNotTakenForSurplus) {
+  for (StrategyPtr (*make)() :
+       {+[] { return Burst(); }, +[] { return Target(); }, +[] { return Spare(Fixed(0)); }}) {
+    support::InstanceRig rig({.slots_per_instance = 4}, make(),
+                             {.slots_per_instance = 4, .boot_time = 30s});
+    rig.pool->Add({.id = "a", .slots = 1, .managed = false});
+    rig.pool->Add({.id = "b", .slots = 1, .managed = false});
+    rig.pool->Submit(2, 2h);
+    rig.RunFor(20min);
+    EXPECT_EQ(rig.pool->calls(testing::Call::kLaunch), 1);
+    EXPECT_EQ(rig.pool->size(), 3);
+  }
 }
 
 }  // namespace bellows::races_test
