@@ -19,6 +19,9 @@ struct Contender {
   double factor = 1;
   int extra_instances = 0;
   double least_share = 1;
+  // How long it must leave the pool alone. Longer than any timeout or window in use, so that a pool
+  // that is only waiting does not pass.
+  Duration rest = std::chrono::minutes(6);
 };
 
 std::span<const Contender> Contenders();

@@ -19,10 +19,8 @@ using namespace std::chrono_literals;
 
 // Midnight UTC on Monday 5 January 2026.
 constexpr Duration kWallOrigin = 1'767'571'200s;
-// Longer than any timeout or window in use, so that a pool that is only waiting does not pass.
-constexpr Duration kRestNeeded = 6min;
 // Minutes are usual, but adaptive takes hours to give up a margin for bursts that it has seen.
-constexpr Duration kLongestCalm = 30 * 24h;
+constexpr Duration kLongestCalm = 3 * 24h;
 
 // Pools of instances have more that can go wrong, so they get two seeds in three.
 PoolKind KindOf(std::uint64_t seed) {
@@ -256,7 +254,7 @@ class Simulation {
     const Time deadline = world_.now + kLongestCalm;
     Time resting_since = world_.now;
     std::string_view unrest;
-    while (!foul() && world_.now - resting_since < kRestNeeded) {
+    while (!foul() && world_.now - resting_since < contender_->rest) {
       if (world_.now > deadline) outcome_.foul = fmt::format("did not converge: {}", unrest);
       SweepUnknowable(world_);
       world_.Advance(options_.interval);
