@@ -215,10 +215,7 @@ class InstanceDriver final : public Driver {
     for (const bool spare_min : {true, false}) {
       for (const Candidate& victim : candidates_) {
         if (size == plan.decision.target_instances) break;
-        if ((only_for_max || !spare_min) && !above_max()) {
-          if (only_for_max) obstacle = Guard::kMax;
-          break;
-        }
+        if ((only_for_max || !spare_min) && !above_max()) break;
         Lifecycle& life = victim.entry->record.life;
         if (life.leaving()) continue;
         if (spare_min && slots - victim.slots < options.min_slots) {
@@ -233,6 +230,7 @@ class InstanceDriver final : public Driver {
         }
       }
     }
+    if (only_for_max && !above_max()) obstacle = Guard::kMax;
     HoldAt(plan.decision, size, obstacle);
   }
 
