@@ -58,8 +58,8 @@ Referee::Size Referee::AtMost() const {
 
 Referee::Size Referee::AtLeast() const {
   return Measure([](const Machine& machine) {
-    return !machine.dealings.drain_is_due && !machine.barred_since &&
-           machine.dealings.seen != InstanceState::kDraining;
+    return machine.stage != Machine::Stage::kGone && !machine.dealings.drain_is_due &&
+           !machine.barred_since && machine.dealings.seen != InstanceState::kDraining;
   });
 }
 
