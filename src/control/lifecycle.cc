@@ -75,6 +75,10 @@ void Lifecycle::Observe(const Subject& subject) {
       }
       return;
     case Phase::kReleasing:
+      // The deadline may have been extended since, and the host knows best when the drain began.
+      if (barred && subject.listed->draining_for > Duration::zero()) {
+        since_ = std::max(since_, DrainStart(subject));
+      }
       // It joined or took work before the release went through, so it must drain first.
       if (subject.listed != nullptr && !SafeToRelease(subject)) {
         StartDrain(Origin::kCancelledLaunch, barred ? Bar::kSeen : Bar::kAsked, now);

@@ -115,6 +115,16 @@ TEST(Races, TakeBackStaysInDoubtWhenTheInstanceJoinsUnderAnotherId) {
   EXPECT_EQ(script.SecondLook(), Calls{"release host"});
 }
 
+TEST(Races, RepeatedReleaseKeepsToALongerDeadlineThoughTheClockJumps) {
+  Script script({.drain_timeout = 1min});
+  script.pool.instances = {
+      {.id = "a", .state = InstanceState::kDraining, .busy_slots = 1, .draining_for = 1min}};
+  EXPECT_EQ(script.Round(0s, kDown), Calls{"release a"});
+  ASSERT_TRUE(script.planner->Update({.drain_timeout = 10min}).ok());
+  script.pool.instances[0].draining_for = 2min;
+  EXPECT_EQ(script.Round(1h), Calls{});
+}
+
 TEST(Races, LaunchAmongSmallInstancesIsNotTakenForSurplus) {
   for (StrategyPtr (*make)() :
        {+[] { return Burst(); }, +[] { return Target(); }, +[] { return Spare(Fixed(0)); }}) {
