@@ -146,7 +146,8 @@ void Referee::OnDrain(Machine& machine) {
   const bool shrinks = !dealings.drain_is_due && !machine.barred_since &&
                        !MayHaveTimedOut(machine) && dealings.seen != InstanceState::kDraining;
   dealings.drain_is_due = true;
-  dealings.dismissed = true;
+  // Unless a take-back has landed since the snapshot, which the next one will show.
+  dealings.dismissed = machine.barred_since || dealings.seen != InstanceState::kDraining;
   dealings.promised_back = false;
   if (!machine.barred_since) dealings.drain_credit = {};
   if (!shrinks) return;
