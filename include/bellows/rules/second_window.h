@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "bellows/model/time.h"
@@ -44,13 +45,13 @@ class SecondWindow {
     const std::int64_t from = std::max(first_, std::max(second, last_) - size() + 1);
     if (from > last_) return 0;
     // Summed afresh, since a running sum would never recover from one huge sample.
-    double sum = 0;
-    std::size_t index = Index(from);
-    for (std::int64_t each = from; each <= last_; ++each) {
-      sum += buckets_[index];
-      if (++index == buckets_.size()) index = 0;
-    }
-    return std::round(sum / static_cast<double>(last_ - from + 1) * 1e6) / 1e6;
+    const auto seconds = static_cast<std::size_t>(last_ - from + 1);
+    const std::span<const double> ring(buckets_);
+    const std::size_t start = Index(from);
+    const std::size_t before_wrap = std::min(seconds, ring.size() - start);
+    const double sum =
+        Sum(ring.subspan(start, before_wrap)) + Sum(ring.first(seconds - before_wrap));
+    return std::round(sum / static_cast<double>(seconds) * 1e6) / 1e6;
   }
 
   void Clear() { buckets_.clear(); }
@@ -68,7 +69,18 @@ class SecondWindow {
  private:
   std::int64_t size() const { return static_cast<std::int64_t>(buckets_.size()); }
   std::size_t Index(std::int64_t second) const {
-    return static_cast<std::size_t>((second % size() + size()) % size());
+    const std::int64_t rest = second % size();
+    return static_cast<std::size_t>(rest < 0 ? rest + size() : rest);
+  }
+
+  // Four at a time, so that the additions need not wait for one another.
+  static double Sum(std::span<const double> values) {
+    double sum = 0;
+    for (; values.size() >= 4; values = values.subspan(4)) {
+      sum += (values[0] + values[1]) + (values[2] + values[3]);
+    }
+    for (const double value : values) sum += value;
+    return sum;
   }
 
   std::vector<double> buckets_;
