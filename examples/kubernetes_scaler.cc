@@ -1,6 +1,6 @@
 // Keeps a Deployment at one replica for every 10 jobs. Run several copies; one of them acts.
 //
-//   kubernetes_scaler deployment=web jobs_file=/shared/jobs
+//   kubernetes_scaler deployment=web jobs_file=/data/jobs
 //
 // The file holds the number of jobs, and stands in for what your server knows about its load.
 // kubernetes_scaler_rbac.yaml grants the rights that this needs.
