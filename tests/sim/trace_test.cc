@@ -210,8 +210,8 @@ TEST(Trace, EveryFormOfCountsReadsLikeTheCleanOne) {
   const std::vector<Job> clean = Read("time,arrivals\n0,94\n300,0\n600,1200\n", kServed).jobs;
   EXPECT_EQ(clean.size(), 1294U);
   for (const char* form : {
-           "timestamp,value\n2014-04-10 00:04:00,94.0\n2014-04-10 00:09:00,0.0\n"
-           "2014-04-10 00:14:00,1200.0\n",
+           "timestamp,value\n2025-06-12 00:04:00,94.0\n2025-06-12 00:09:00,0.0\n"
+           "2025-06-12 00:14:00,1200.0\n",
            "time;count\n600;1 200\n0;94,0\n300;0\nTotal;1294\n",
        }) {
     EXPECT_EQ(Read(form, kServed).jobs, clean) << form;
