@@ -45,6 +45,7 @@ absl::Status CheckSnapshot(const Snapshot& snapshot) {
     count("load.busy_slots", snapshot.load->busy_slots);
     count("load.queued", snapshot.load->queued);
     count("load.unplanned", snapshot.load->unplanned);
+    count("load.busy_instances", snapshot.load->busy_instances.value_or(0));
   }
   if (snapshot.load && snapshot.load->totals) {
     const LoadTotals& totals = *snapshot.load->totals;
@@ -52,6 +53,7 @@ absl::Status CheckSnapshot(const Snapshot& snapshot) {
     count("load.totals.starts", totals.starts);
     count("load.totals.late_starts", totals.late_starts);
     count("load.totals.completions", totals.completions);
+    count("load.totals.abandoned", totals.abandoned);
     check.AtLeast("load.totals.busy_time", totals.busy_time, Seconds::zero())
         .AtLeast("load.totals.queued_time", totals.queued_time, Seconds::zero());
   }

@@ -64,6 +64,8 @@ struct LoadTotals {
   // Busy slots and queued jobs, each summed over time.
   Seconds busy_time{};
   Seconds queued_time{};
+  // Jobs that arrived, but whose callers gave up before they started. They count as late.
+  std::int64_t abandoned = 0;
 };
 
 struct Load {
@@ -78,6 +80,10 @@ struct Load {
   std::optional<LoadTotals> totals{};
   // How long ago all this was measured.
   Duration age{};
+  // Ready instances with at least one job. Unset: counted from Snapshot::instances, if any.
+  std::optional<int> busy_instances{};
+  // The host sees its queue but not its workers, so `busy_slots` is unknown rather than zero.
+  bool queue_only = false;
 };
 
 // The directions in which scaling is suspended.
