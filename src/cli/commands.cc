@@ -12,6 +12,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "bellows/config/config.h"
+#include "bellows/config/values.h"
 #include "bellows/model/explain.h"
 #include "bellows/sim/report.h"
 #include "cli/console.h"
@@ -24,21 +25,27 @@
 namespace bellows::cli {
 namespace {
 
-// What a score alone would hide: that the strategy could not see, or could not grow.
+// What a score alone would hide: that the strategy could not see or grow, or that jobs were cut.
 class RoundWatcher {
  public:
   void Note(const sim::Round& round) {
     ++rounds_;
-    if (round.decision.blind && blind_rounds_++ == 0) blind_cause_ = round.decision.cause;
+    if (round.decision.blind) {
+      ++blind_rounds_;
+      blind_cause_ = round.decision.cause;
+    }
     if (round.decision.held_by == Guard::kMax) ++capped_rounds_;
   }
 
-  void Warn(const std::string& run, const sim::Score& score, const PoolOptions& pool) const {
+  void Warn(const std::string& run, const sim::Score& score, const sim::Options& options) const {
+    const PoolOptions& pool = options.pool;
     if (blind_rounds_ * 2 > rounds_) {
-      PrintWarning(
-          fmt::format("{} was blind in {} of {} rounds ({}); a simulation has no signals "
-                      "but the load",
-                      run, blind_rounds_, rounds_, Explain(blind_cause_)));
+      PrintWarning(fmt::format("{} was blind in {} of {} rounds ({}); {}", run, blind_rounds_,
+                               rounds_, Explain(blind_cause_), WhyBlind(options)));
+    }
+    if (score.cut_jobs > 0) {
+      PrintWarning(fmt::format("{} cut {} of {} jobs at its drain_timeout; they count as late", run,
+                               score.cut_jobs, score.scored_jobs));
     }
     if (capped_rounds_ * 20 > rounds_ && !score.met) {
       PrintWarning(fmt::format("{} wanted more than the maximum of {} instances in {} of {} rounds",
@@ -47,6 +54,16 @@ class RoundWatcher {
   }
 
  private:
+  static std::string WhyBlind(const sim::Options& options) {
+    if (options.metric_lag > options.pool.max_signal_age) {
+      return fmt::format("the metric lag is over the pool's max_signal_age of {}",
+                         DurationText(options.pool.max_signal_age));
+    }
+    return options.load_detail == sim::LoadDetail::kFull
+               ? "a simulation has no signals but the load"
+               : "with this --load-detail there are no signals, and only part of the load";
+  }
+
   std::int64_t rounds_ = 0;
   std::int64_t blind_rounds_ = 0;
   std::int64_t capped_rounds_ = 0;
@@ -81,7 +98,7 @@ absl::StatusOr<Outcome> RunContender(const Flags& flags, const Workload& workloa
     return absl::Status(score.status().code(),
                         fmt::format("{}: {}", run, std::string(score.status().message())));
   }
-  watcher.Warn(run, *score, options.pool);
+  watcher.Warn(run, *score, options);
   return Outcome{.name = workload.name, .strategy = contender.name, .score = *score};
 }
 
@@ -89,7 +106,7 @@ absl::StatusOr<Outcome> RunContender(const Flags& flags, const Workload& workloa
 absl::StatusOr<sim::Options> Prepare(const Flags& flags, std::span<const Contender> contenders,
                                      Workload& workload) {
   if (absl::Status status = LoadJobs(flags, workload); !status.ok()) return status;
-  sim::Options shared = SharedOptions(flags.pool, workload, contenders);
+  sim::Options shared = SharedOptions(flags, workload, contenders);
   if (const sim::Millis last = workload.trace.jobs.back().arrival; last < shared.warm_up) {
     return absl::InvalidArgumentError(
         fmt::format("{}: the warm-up is {}, but the last job arrives after {}, so none is scored",
@@ -101,7 +118,7 @@ absl::StatusOr<sim::Options> Prepare(const Flags& flags, std::span<const Contend
 // Finds a mistake in the settings before any time goes into a trace.
 absl::Status CheckContenders(const Flags& flags, std::span<const Contender> contenders,
                              const Workload& workload) {
-  const sim::Options shared = SharedOptions(flags.pool, workload, contenders);
+  const sim::Options shared = SharedOptions(flags, workload, contenders);
   for (const Contender& contender : contenders) {
     const auto config = BuildConfig(SettingsFor(contender, flags.pool, workload, shared));
     if (!config.ok()) return config.status();

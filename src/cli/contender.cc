@@ -14,6 +14,7 @@
 #include "cli/console.h"
 #include "cli/hpa.h"
 #include "config/text.h"
+#include "sim/conditions.h"
 
 namespace bellows::cli {
 namespace {
@@ -139,6 +140,14 @@ int StartingSize(const Config& config, std::span<const sim::Job> jobs, sim::Mill
   return internal::CeilToCount(2 * (work / opening) / config.pool.slots_per_instance);
 }
 
+void ApplyConditions(const ConditionFlags& flags, sim::Options& options) {
+  options.pool_kind = flags.pool_kind.value_or(options.pool_kind);
+  options.load_detail = flags.load_detail.value_or(options.load_detail);
+  options.metric_lag = flags.metric_lag.value_or(options.metric_lag);
+  options.boot_spread = flags.boot_spread.value_or(options.boot_spread);
+  options.failed_launch_share = flags.failed_launch_share.value_or(options.failed_launch_share);
+}
+
 }  // namespace
 
 absl::StatusOr<Contender> OneContender(const StrategyFlags& flags) {
@@ -184,19 +193,22 @@ absl::StatusOr<std::vector<Contender>> AllContenders(const StrategyFlags& flags)
   return contenders;
 }
 
-sim::Options SharedOptions(const PoolFlags& flags, const Workload& workload,
+sim::Options SharedOptions(const Flags& flags, const Workload& workload,
                            std::span<const Contender> contenders) {
   sim::Options options = workload.scenario.value_or(sim::Options());
   for (auto each = contenders.rbegin(); !workload.scenario && each != contenders.rend(); ++each) {
     const absl::StatusOr<Config> config = BuildConfig(OwnSettings(*each));
     if (config.ok()) TakeAdaptiveKeys(*config, options.objective, options.boot_time);
   }
-  options.boot_time = flags.boot_time.value_or(options.boot_time);
-  if (flags.wait) options.objective.wait = *flags.wait;
-  options.objective.late_share = flags.late_share.value_or(options.objective.late_share);
-  options.warm_up = flags.warm_up.value_or(options.warm_up);
-  options.initial_instances = flags.initial_instances;
-  options.start = flags.start.value_or(workload.trace.start.value_or(options.start));
+  const PoolFlags& pool = flags.pool;
+  options.boot_time = pool.boot_time.value_or(options.boot_time);
+  if (pool.wait) options.objective.wait = *pool.wait;
+  options.objective.late_share = pool.late_share.value_or(options.objective.late_share);
+  options.warm_up = pool.warm_up.value_or(options.warm_up);
+  options.initial_instances = pool.initial_instances;
+  options.start = pool.start.value_or(workload.trace.start.value_or(options.start));
+  options.seed = workload.reading.seed;
+  ApplyConditions(flags.conditions, options);
   return options;
 }
 
@@ -213,6 +225,9 @@ Settings SettingsFor(const Contender& contender, const PoolFlags& flags, const W
     // A file runs with the defaults that it would have in production.
     settings.SetDefault("min_instances", "1");
     settings.SetDefault("max_instances", "1000");
+  }
+  if (shared.pool_kind == PoolKind::kInstances && (workload.scenario || !contender.from_file)) {
+    settings.SetDefault("boot_timeout", DurationText(internal::AmpleBootTimeout(shared.boot_time)));
   }
   // Only a default leaves tuning free to raise min_instances, so prefer one where it suffices.
   const auto apply = [&](const std::string& key, const std::string& value, bool is_flag) {

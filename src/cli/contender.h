@@ -31,9 +31,9 @@ absl::StatusOr<Contender> OneContender(const StrategyFlags& flags);
 // Those that compare runs. A --set goes to each that has the key.
 absl::StatusOr<std::vector<Contender>> AllContenders(const StrategyFlags& flags);
 
-// The boot time, objective, warm-up and start that all contenders share. What neither a flag nor a
-// scenario gives is taken from the first contender whose `adaptive` states it.
-sim::Options SharedOptions(const PoolFlags& flags, const Workload& workload,
+// The boot time, objective, warm-up, start and conditions that all contenders share. What neither a
+// flag nor a scenario gives is taken from the first contender whose `adaptive` states it.
+sim::Options SharedOptions(const Flags& flags, const Workload& workload,
                            std::span<const Contender> contenders);
 
 Settings SettingsFor(const Contender& contender, const PoolFlags& flags, const Workload& workload,

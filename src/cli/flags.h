@@ -10,6 +10,7 @@
 
 #include "bellows/model/time.h"
 #include "bellows/sim/shapes.h"
+#include "bellows/sim/simulator.h"
 #include "bellows/sim/trace.h"
 #include "bellows/sim/tune.h"
 
@@ -45,6 +46,15 @@ struct PoolFlags {
   std::optional<WallTime> start{};
 };
 
+// These win over a scenario's.
+struct ConditionFlags {
+  std::optional<PoolKind> pool_kind{};
+  std::optional<sim::LoadDetail> load_detail{};
+  std::optional<sim::Millis> metric_lag{};
+  std::optional<double> boot_spread{};
+  std::optional<double> failed_launch_share{};
+};
+
 struct StrategyFlags {
   std::vector<std::string> strategies{};
   std::vector<std::string> config_paths{};
@@ -56,6 +66,7 @@ struct StrategyFlags {
 struct Flags {
   LoadFlags load{};
   PoolFlags pool{};
+  ConditionFlags conditions{};
   StrategyFlags strategy{};
   sim::TuneOptions tune{};
   std::string html_path{};

@@ -1,122 +1,32 @@
 // The `bellows` command: its flags, and its exit codes.
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <chrono>
 #include <cstdint>
-#include <functional>
 #include <iostream>
 #include <memory>
 #include <new>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "bellows/config/values.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/version.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/flag_group.h"
 #include "cli/flags.h"
 #include "config/text.h"
 #include "sim/cell_number.h"
 #include "sim/cell_time.h"
+#include "sim/conditions.h"
 
 namespace bellows::cli {
 namespace {
 
 constexpr int kExitFailure = 1;
 constexpr int kExitUsage = 2;
-
-// Declares the flags of one group of a subcommand. A value that does not parse is refused in the
-// words that the library uses.
-class FlagGroup {
- public:
-  using Parser = std::function<bool(const std::string&)>;
-
-  FlagGroup(CLI::App& command, std::string title) : command_(command), title_(std::move(title)) {}
-
-  CLI::Option* Parsed(const std::string& names, const std::string& type, const std::string& help,
-                      const std::string& allowed, const Parser& parse) {
-    const auto parse_each = [name = names.substr(0, names.find(',')), allowed,
-                             parse](const CLI::results_t& values) {
-      for (const std::string& value : values) {
-        if (parse(value)) continue;
-        throw CLI::ValidationError(
-            absl::StrCat(name, " is ", internal::QuotedText(value), ", but must be ", allowed));
-      }
-      return true;
-    };
-    return command_.add_option(names, parse_each, help)->type_name(type)->group(title_);
-  }
-
-  CLI::Option* Text(const std::string& names, const std::string& type, std::string& value,
-                    const std::string& help) {
-    return Parsed(names, type, help, "given", [&value](const std::string& text) {
-      value = text;
-      return !text.empty();
-    });
-  }
-
-  CLI::Option* Texts(const std::string& names, const std::string& type,
-                     std::vector<std::string>& values, const std::string& help) {
-    return Parsed(names, type, help, "given", [&values](const std::string& text) {
-      values.push_back(text);
-      return !text.empty();
-    });
-  }
-
-  CLI::Option* Span(const std::string& names, std::optional<sim::Millis>& value,
-                    const std::string& help) {
-    return Parsed(names, "TIME", help, kSpanAllowed, [&value](const std::string& text) {
-      return (value = ParseSpan(text)).has_value();
-    });
-  }
-
-  CLI::Option* Whole(const std::string& names, int least, int most, const std::string& help,
-                     const std::function<void(int)>& store) {
-    const std::string allowed =
-        "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
-    return Parsed(names, "N", help, allowed, [=](const std::string& text) {
-      int value = 0;
-      if (!absl::SimpleAtoi(text, &value) || value < least || value > most) return false;
-      store(value);
-      return true;
-    });
-  }
-
-  // `words` are in the order of the enum's values.
-  template <typename Enum, typename Target>
-  CLI::Option* Choice(const std::string& names, Target& value,
-                      const std::vector<std::string>& words, const std::string& help) {
-    const std::string allowed = internal::Alternatives(words);
-    return Parsed(
-        names, "WORD", help + ": " + allowed, allowed, [&value, words](const std::string& text) {
-          const auto found = std::find(words.begin(), words.end(), internal::LowerAscii(text));
-          if (found != words.end()) value = static_cast<Enum>(found - words.begin());
-          return found != words.end();
-        });
-  }
-
-  // A bare number is seconds, as in a trace.
-  static std::optional<sim::Millis> ParseSpan(const std::string& text) {
-    absl::StatusOr<Duration> span = ParseDuration(text);
-    if (!span.ok() && text.find_first_not_of("0123456789.") == std::string::npos) {
-      span = ParseDuration(text + "s");
-    }
-    if (!span.ok() || *span < Duration::zero() || *span > sim::kMaxSpan) return std::nullopt;
-    return std::chrono::round<sim::Millis>(*span);
-  }
-
-  static constexpr const char* kSpanAllowed = "a duration such as 250ms, 30s or 5min, up to 3660d";
-
- private:
-  CLI::App& command_;
-  std::string title_;
-};
 
 CLI::Option* Repeatable(CLI::Option* option) {
   return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -152,9 +62,10 @@ void AddLoadFlags(CLI::App& command, LoadFlags& flags) {
                "a ratio above 0, such as 3, 0.5 or 1/16", [&flags](const std::string& text) {
                  return (flags.arrival_scale = internal::ParseRatio(text)).has_value();
                });
-  group.Parsed(
-      "--seed", "N", "For drawn arrivals and durations [1]", "a whole number, at least 0",
-      [&flags](const std::string& text) { return absl::SimpleAtoi(text, &flags.seed.emplace()); });
+  group.Parsed("--seed", "N", "For drawn arrivals, durations, boots and failures [1]",
+               "a whole number, at least 0", [&flags](const std::string& text) {
+                 return absl::SimpleAtoi(text, &flags.seed.emplace());
+               });
 }
 
 void AddTableFlags(CLI::App& command, sim::TraceOptions& table) {
@@ -192,13 +103,7 @@ void AddPoolFlags(CLI::App& command, PoolFlags& flags) {
                  return interval.has_value();
                });
   group.Span("--wait", flags.wait, "A job is late if it waits longer [10s]");
-  group.Parsed("--late", "SHARE", "The share of jobs that may be late [1%]",
-               "a share such as 1% or 0.01", [&flags](const std::string& text) {
-                 // A bare 1 is far likelier to mean 1% than all jobs.
-                 const double share = ParseQuantity(text).value_or(-1);
-                 flags.late_share = share;
-                 return share >= 0 && (share < 1 || (share == 1 && text.ends_with('%')));
-               });
+  group.Share("--late", flags.late_share, 1, "The share of jobs that may be late [1%]");
   group.Span("--warm-up", flags.warm_up, "Leave this much of the start out of the score [0s]");
   group.Parsed("--start", "DATE", "When the trace starts, for schedules [its own first time]",
                "a date and time such as 2024-01-31T08:00:00+01:00",
@@ -208,6 +113,24 @@ void AddPoolFlags(CLI::App& command, PoolFlags& flags) {
                  flags.start = WallTime(*date->day_first);
                  return true;
                });
+}
+
+void AddConditionFlags(CLI::App& command, ConditionFlags& flags) {
+  FlagGroup group(command, "Conditions");
+  group.Choice<PoolKind>("--pool-kind", flags.pool_kind, internal::PoolKindWords(),
+                         "What the planner controls [count]");
+  group.Choice<sim::LoadDetail>("--load-detail", flags.load_detail, internal::LoadDetailWords(),
+                                "What the host tells [full]");
+  group.Parsed("--metric-lag", "TIME", "The age of load and signals [0s]",
+               "a duration such as 250ms or 30s, up to " + DurationText(internal::kMaxMetricLag),
+               [&flags](const std::string& text) {
+                 flags.metric_lag = FlagGroup::ParseSpan(text);
+                 return flags.metric_lag && *flags.metric_lag <= internal::kMaxMetricLag;
+               });
+  group.Share("--boot-spread", flags.boot_spread, 1,
+              "Boots are up to this much shorter or longer [0%]");
+  group.Share("--failed-launches", flags.failed_launch_share, internal::kMaxFailedLaunchShare,
+              "Launches that cost a boot and never join [0%]");
 }
 
 // Returns --hpa.
@@ -256,6 +179,7 @@ CLI::App& AddRunCommand(CLI::App& app, const std::string& name, const std::strin
   AddStrategyFlags(command, flags.strategy, contenders);
   AddLoadFlags(command, flags.load);
   AddPoolFlags(command, flags.pool);
+  AddConditionFlags(command, flags.conditions);
   AddTableFlags(command, flags.load.table);
   return command;
 }

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +13,27 @@
 #include "sim/score_table.h"
 
 namespace bellows::cli {
+namespace {
+
+// A line that names those that are not the default, or nothing.
+std::string ConditionsLine(const sim::Options& options) {
+  std::vector<std::string> parts;
+  if (options.pool_kind == PoolKind::kInstances) parts.emplace_back("a pool of instances");
+  if (options.load_detail == sim::LoadDetail::kGauges) parts.emplace_back("gauges only");
+  if (options.load_detail == sim::LoadDetail::kQueueOnly) parts.emplace_back("queue length only");
+  if (options.metric_lag > sim::Millis()) {
+    parts.push_back(fmt::format("load is {} old", DurationText(options.metric_lag)));
+  }
+  if (options.boot_spread > 0) {
+    parts.push_back(fmt::format("boots vary by {:.9g}%", 100 * options.boot_spread));
+  }
+  if (options.failed_launch_share > 0) {
+    parts.push_back(fmt::format("{:.9g}% of launches fail", 100 * options.failed_launch_share));
+  }
+  return parts.empty() ? "" : fmt::format("conditions: {}\n", fmt::join(parts, "; "));
+}
+
+}  // namespace
 
 std::string JsonLine(const Outcome& outcome) {
   const sim::Score& score = outcome.score;
@@ -32,16 +54,18 @@ std::string JsonLine(const Outcome& outcome) {
   line["wait_p95_ms"] = score.wait.p95.count();
   line["wait_p99_ms"] = score.wait.p99.count();
   line["wait_max_ms"] = score.wait.max.count();
+  line["cut_jobs"] = score.cut_jobs;
   return line.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
 std::string Heading(const Workload& workload, const sim::Options& options) {
   const bool warms_up = options.warm_up > sim::Millis();
   return fmt::format(
-      "{}: {}{}\nobjective: {}; an instance boots in {}\n", internal::Printable(workload.name),
+      "{}: {}{}\nobjective: {}; an instance boots in {}\n{}", internal::Printable(workload.name),
       internal::JobsText(workload.trace.jobs),
       warms_up ? fmt::format(", scored after {}", DurationText(options.warm_up)) : "",
-      internal::ObjectiveText(options.objective), DurationText(options.boot_time));
+      internal::ObjectiveText(options.objective), DurationText(options.boot_time),
+      ConditionsLine(options));
 }
 
 std::string ScoreTable(std::span<const Outcome> outcomes, RowName row_name) {

@@ -13,7 +13,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "config/text.h"
 #include "sim/cell_number.h"
+#include "sim/conditions.h"
 #include "sim/csv.h"
 
 namespace bellows::sim {
@@ -25,6 +27,8 @@ using internal::CsvReader;
 constexpr auto kScenarioColumns = std::to_array<std::string_view>(
     {"name", "file", "arrival_scale", "service", "slots", "boot_s", "interval_s", "wait_s",
      "late_percent", "min", "max", "warmup_s", "rng_state"});
+constexpr auto kOptionalScenarioColumns = std::to_array<std::string_view>(
+    {"pool_kind", "load_detail", "metric_lag_s", "boot_spread_percent", "failed_launch_percent"});
 
 struct ScenarioHeader {
   std::vector<std::string> columns{};
@@ -81,11 +85,33 @@ class ScenarioRow {
     options.boot_time = Span("boot_s");
     options.warm_up = Span("warmup_s");
     options.objective = {.wait = Span("wait_s"), .late_share = Share("late_percent")};
+    options.seed = trace.seed;
+    ReadConditions(options);
     if (!status_.ok()) return status_;
     return scenario;
   }
 
  private:
+  void ReadConditions(Options& options) {
+    const auto given = [&](std::string_view column) { return !Cell(column).empty(); };
+    if (given("pool_kind")) {
+      options.pool_kind = Choice<PoolKind>("pool_kind", internal::PoolKindWords());
+    }
+    if (given("load_detail")) {
+      options.load_detail = Choice<LoadDetail>("load_detail", internal::LoadDetailWords());
+    }
+    if (given("metric_lag_s")) {
+      options.metric_lag = Span("metric_lag_s", Millis(), internal::kMaxMetricLag);
+    }
+    if (given("boot_spread_percent")) options.boot_spread = Share("boot_spread_percent");
+    if (given("failed_launch_percent")) {
+      options.failed_launch_share = Share("failed_launch_percent", internal::kMaxFailedLaunchShare);
+    }
+    if (options.pool_kind == PoolKind::kInstances) {
+      options.pool.boot_timeout = internal::AmpleBootTimeout(options.boot_time);
+    }
+  }
+
   std::string_view Cell(std::string_view column) const {
     const auto index = static_cast<std::size_t>(std::ranges::find(header_.columns, column) -
                                                 header_.columns.begin());
@@ -112,6 +138,15 @@ class ScenarioRow {
     return std::string(Cell(column));
   }
 
+  // `words` are in the order of the enum's values.
+  template <typename Enum>
+  Enum Choice(std::string_view column, const std::vector<std::string>& words) {
+    const auto found = std::ranges::find(words, internal::LowerAscii(Cell(column)));
+    if (found != words.end()) return static_cast<Enum>(found - words.begin());
+    Refuse(column, internal::Alternatives(words));
+    return Enum();
+  }
+
   int Whole(std::string_view column, int least) {
     const auto number = Number(Cell(column));
     const std::int64_t value = number ? internal::WholeCell(*number).value_or(-1) : -1;
@@ -120,29 +155,30 @@ class ScenarioRow {
     return least;
   }
 
-  std::optional<Millis> ParseSpan(std::string_view text, Millis least) const {
+  std::optional<Millis> ParseSpan(std::string_view text, Millis least, Millis most) const {
     const auto number = Number(text);
     const auto span = number ? internal::CellMillis(*number, TimeUnit::kSeconds) : std::nullopt;
-    return span && *span >= least && *span <= kMaxSpan ? span : std::nullopt;
+    return span && *span >= least && *span <= most ? span : std::nullopt;
   }
 
-  Millis Span(std::string_view column, Millis least = {}) {
-    const std::optional<Millis> span = ParseSpan(Cell(column), least);
+  Millis Span(std::string_view column, Millis least = {}, Millis most = kMaxSpan) {
+    const std::optional<Millis> span = ParseSpan(Cell(column), least, most);
     if (!span) {
       Refuse(column, fmt::format("seconds from {} to {}, with no separator for thousands",
-                                 Seconds(least).count(), kMaxSpan / std::chrono::seconds(1)));
+                                 Seconds(least).count(), most / std::chrono::seconds(1)));
     }
     return span.value_or(least);
   }
 
-  double Share(std::string_view column) {
-    constexpr std::int64_t kWhole = 1'000'000'000;
+  double Share(std::string_view column, double most = 1) {
+    constexpr double kWhole = 1e9;
     std::string_view text = Cell(column);
     if (text.ends_with('%')) text.remove_suffix(1);
     const auto number = Number(text);
     const auto parts = number && !number->unit ? internal::RoundCell(*number, 7) : std::nullopt;
-    if (parts && *parts <= kWhole) return static_cast<double>(*parts) / kWhole;
-    Refuse(column, "a number from 0 to 100");
+    const double share = static_cast<double>(parts.value_or(0)) / kWhole;
+    if (parts && share <= most) return share;
+    Refuse(column, fmt::format("a number from 0 to {:g}", 100 * most));
     return 0;
   }
 
@@ -157,7 +193,7 @@ class ScenarioRow {
       trace.duration_scale = factor.value_or(Ratio());
       return factor.has_value();
     }
-    const std::optional<Millis> mean = ParseSpan(argument, Millis(1));
+    const std::optional<Millis> mean = ParseSpan(argument, Millis(1), kMaxSpan);
     trace.service = {.mean = mean.value_or(Millis())};
     return mean && law.starts_with(kProduct) &&
            absl::SimpleAtoi(law.substr(kProduct.size(), colon - kProduct.size()),
@@ -180,6 +216,11 @@ absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::st
     return reader.Error(reader.head()[header.head_index].number,
                         fmt::format("a table of scenarios needs exactly one column for each of: {}",
                                     fmt::join(header.missing, ", ")));
+  }
+  for (const std::string_view name : kOptionalScenarioColumns) {
+    if (std::ranges::count(header.columns, name) < 2) continue;
+    return reader.Error(reader.head()[header.head_index].number,
+                        fmt::format("there is more than one column for {}", name));
   }
   reader.Start(header.head_index + 1, header.separator);
   std::vector<Scenario> scenarios;

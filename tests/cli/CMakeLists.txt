@@ -10,7 +10,7 @@ target_compile_options(command_runner PRIVATE -O0)
 bellows_set_flags(command_runner)
 add_dependencies(command_runner bellows_cli)
 
-bellows_add_test(cli SOURCES command_test.cc hpa_test.cc real_traces_test.cc
+bellows_add_test(cli SOURCES command_test.cc conditions_test.cc hpa_test.cc real_traces_test.cc
                  LINK command_runner absl::strings)
 if(TARGET bellows::kubernetes)
   target_link_libraries(cli_test PRIVATE bellows::kubernetes bellows::sim)

@@ -59,6 +59,9 @@ for command in simulate compare tune; do
     run "${easy[@]}" counts.csv --time-column 1 --count-column seen --service-time 2s \
       --service-factors 1 --gaps $word
   done
+  run "${easy[@]}" shop.csv --metric-lag 30s --boot-spread 50% --failed-launches 5%
+  for word in count instances; do run "${easy[@]}" shop.csv --pool-kind $word; done
+  for word in full gauges queue; do run "${easy[@]}" shop.csv --load-detail $word; done
   run "$command" "${easy[@]:3}" shop.csv --config pool.conf
   if [[ $command == tune ]]; then easy=(tune --strategy target --runs 2 --wait 99d); fi
   $run_hpa "$command" "${easy[@]:3}" shop.csv --hpa "$here/hpa.yaml" --hpa-name web
@@ -72,6 +75,7 @@ for command in simulate compare; do
     cost_over_bound late_share wait_{p50,p90,p95,p99,max}_ms; do
     expect out.log "\"$field\":"
   done
+  expect out.log '"cut_jobs":'
 done
 
 run check -h

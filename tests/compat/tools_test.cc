@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <sstream>
+#include <tuple>
 
 #include "bellows/sim/job.h"
 #include "bellows/sim/report.h"
@@ -148,6 +149,36 @@ TEST(CompatSim, RunsAndReports) {
   EXPECT_TRUE(report.Add("one", Fixed(1), options).value() == expected);
   EXPECT_EQ(report.Add("two", Fixed(2)).status(), absl::OkStatus());
   EXPECT_THAT(report.Html(), ::testing::HasSubstr("shop"));
+}
+
+TEST(CompatSim, Conditions) {
+  using sim::LoadDetail;
+  static_assert(InOrder({LoadDetail::kFull, LoadDetail::kGauges, LoadDetail::kQueueOnly}));
+  const sim::Options defaults = {.on_round = nullptr,
+                                 .pool_kind = PoolKind::kCount,
+                                 .load_detail = LoadDetail::kFull,
+                                 .metric_lag = 0s,
+                                 .boot_spread = 0,
+                                 .failed_launch_share = 0,
+                                 .seed = 1};
+  const auto conditions = [](const sim::Options& options) {
+    return std::tuple(options.pool_kind, options.load_detail, options.metric_lag,
+                      options.boot_spread, options.failed_launch_share, options.seed);
+  };
+  EXPECT_TRUE(conditions(sim::Options{}) == conditions(defaults));
+  EXPECT_TRUE((sim::Score{.waits = {}, .cut_jobs = 0} == sim::Score{}));
+
+  std::istringstream table(
+      "name,file,arrival_scale,service,slots,boot_s,interval_s,wait_s,late_percent,min,max,"
+      "warmup_s,rng_state,pool_kind,load_detail,metric_lag_s,boot_spread_percent,"
+      "failed_launch_percent\n"
+      "shop,shop.csv,1,trace:1,1,60,5,10,1,0,9,0,7,instances,gauges,30,50,25\n");
+  const sim::Options read = sim::ReadScenarios(table, "scenarios").value().at(0).options;
+  EXPECT_TRUE(conditions(read) ==
+              std::tuple(PoolKind::kInstances, LoadDetail::kGauges, 30s, 0.5, 0.25, 7U));
+  // The same seed gives the same boots in every release.
+  const sim::Score score = sim::Simulate(TwoJobs(), Fixed(9), read).value();
+  EXPECT_EQ(score.cost.count(), 567837);
 }
 
 TEST(CompatSim, Tuning) {

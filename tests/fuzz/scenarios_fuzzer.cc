@@ -1,4 +1,4 @@
-// Any bytes are either refused, or give scenarios with sound pool options.
+// Any bytes are either refused, or give scenarios whose options the simulator accepts.
 
 #include <cstddef>
 #include <cstdint>
@@ -7,18 +7,14 @@
 #include <string>
 
 #include "bellows/sim/scenario.h"
+#include "bellows/sim/simulator.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::istringstream table(std::string(data, data + size));
   const auto scenarios = bellows::sim::ReadScenarios(table, "fuzz");
   if (!scenarios.ok()) return 0;
   for (const bellows::sim::Scenario& scenario : *scenarios) {
-    const bellows::PoolOptions& pool = scenario.options.pool;
-    const double late_share = scenario.options.objective.late_share;
-    if (pool.min_instances > pool.max_instances || pool.slots_per_instance < 1 ||
-        pool.interval <= bellows::Duration::zero() || late_share < 0 || late_share > 1) {
-      std::abort();
-    }
+    if (!bellows::sim::Simulate({}, bellows::Fixed(0), scenario.options).ok()) std::abort();
   }
   return 0;
 }

@@ -61,6 +61,50 @@ TEST(Scenarios, ReadsAFactorAndTheLargestSeed) {
   EXPECT_EQ(trace.seed, ~std::uint64_t{0});
 }
 
+// One scenario with a boot of 8 min, and more columns.
+std::string WithColumns(const std::string& columns, const std::string& cells) {
+  return kHeader.substr(0, kHeader.size() - 1) + "," + columns +
+         "\na,a.csv,1,trace:1,4,480,1,5,5,1,100,600,7," + cells + "\n";
+}
+
+const std::string kConditions =
+    "pool_kind,load_detail,metric_lag_s,boot_spread_percent,failed_launch_percent";
+
+TEST(Scenarios, ReadsTheConditions) {
+  const Options options =
+      Read(WithColumns(kConditions, "Instances,queue,2.5,50%,99")).value().at(0).options;
+  EXPECT_EQ(options.pool_kind, PoolKind::kInstances);
+  EXPECT_EQ(options.load_detail, LoadDetail::kQueueOnly);
+  EXPECT_EQ(options.metric_lag, 2500ms);
+  EXPECT_EQ(options.boot_spread, 0.5);
+  EXPECT_EQ(options.failed_launch_share, 0.99);
+  EXPECT_EQ(options.seed, 7U);
+  EXPECT_EQ(options.pool.boot_timeout, 16min);
+}
+
+TEST(Scenarios, EmptyOrAbsentConditionsAreTheDefaults) {
+  for (const std::string& table : {WithColumns(kConditions, ",,,,"), WithColumns("note", "x")}) {
+    const Options options = Read(table).value().at(0).options;
+    EXPECT_EQ(options.pool_kind, PoolKind::kCount);
+    EXPECT_EQ(options.load_detail, LoadDetail::kFull);
+    EXPECT_EQ(options.metric_lag, 0s);
+    EXPECT_EQ(options.boot_spread, 0);
+    EXPECT_EQ(options.failed_launch_share, 0);
+    EXPECT_EQ(options.pool.boot_timeout, PoolOptions().boot_timeout);
+  }
+}
+
+TEST(Scenarios, NamesABadCondition) {
+  EXPECT_THAT(Refusal(WithColumns("pool_kind", "pods")),
+              HasSubstr("line 2: pool_kind is \"pods\", but must be count or instances"));
+  EXPECT_THAT(Refusal(WithColumns("load_detail", "all")), HasSubstr("full, gauges or queue"));
+  EXPECT_THAT(Refusal(WithColumns("metric_lag_s", "3601")), HasSubstr("from 0 to 3600"));
+  EXPECT_THAT(Refusal(WithColumns("boot_spread_percent", "-1")), HasSubstr("from 0 to 100"));
+  EXPECT_THAT(Refusal(WithColumns("failed_launch_percent", "100")), HasSubstr("from 0 to 99"));
+  EXPECT_THAT(Refusal(WithColumns("pool_kind,Pool kind", "count,count")),
+              HasSubstr("line 1: there is more than one column for pool_kind"));
+}
+
 TEST(Scenarios, NamesWhatIsWrong) {
   const std::string row = "a,a.csv,1/1,trace:1,4,30,1,5,5,1,100,600,0\n";
   EXPECT_THAT(Refusal("name,file,slots\n"), HasSubstr("arrival_scale, service, boot_s"));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/small_pool.h"
 #include "sim/split_mix.h"
 
 namespace bellows::simulator_test {
@@ -16,24 +17,10 @@ namespace bellows::simulator_test {
 using namespace std::chrono_literals;
 using sim::Job;
 using sim::Millis;
+using small_pool::Script;
+using small_pool::SmallPool;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-// Names sizes[n] in round n, and the last size from then on.
-StrategyPtr Script(std::vector<int> sizes) {
-  return MakeStrategy([sizes = std::move(sizes), round = std::size_t{0}](
-                          const Snapshot& /*snapshot*/, const Context& /*context*/) mutable {
-    return Proposal::Size(sizes[std::min(round++, sizes.size() - 1)]);
-  });
-}
-
-sim::Options SmallPool(int instances, int slots = 1) {
-  return {.pool = {.slots_per_instance = slots, .interval = 1s},
-          .boot_time = 3s,
-          .objective = {.wait = 2s, .late_share = 0.25},
-          .initial_instances = instances,
-          .keep_waits = true};
-}
 
 TEST(Simulator, ScoresAQueue) {
   const std::vector<Job> jobs = {{0s, 2s}, {0s, 1ms}, {0s, 999ms}, {5s, 1s}};
@@ -96,6 +83,7 @@ TEST(Simulator, ShowsTheStrategyAndTheObserverTheSameRound) {
   for (const Load& load : {seen.load.value(), rounds.at(2).load}) {
     EXPECT_EQ(load.busy_slots, 2);
     EXPECT_EQ(load.queued, 1);
+    EXPECT_EQ(load.busy_instances, 1);
     EXPECT_EQ(load.oldest_wait, 1500ms);
     EXPECT_EQ(load.totals->arrivals, 4);
     EXPECT_EQ(load.totals->starts, 3);
@@ -131,6 +119,10 @@ TEST(Simulator, RefusesWhatItCannotRun) {
   EXPECT_THAT(Refusal({}, {.pool = {.interval = 1500us}}), HasSubstr("whole milliseconds"));
   EXPECT_THAT(Refusal({}, {.boot_time = -1s}), HasSubstr("boot_time is -1s"));
   EXPECT_THAT(Refusal({}, {.objective = {.late_share = 2}}), HasSubstr("late_share is 2"));
+  EXPECT_THAT(Refusal({}, {.metric_lag = -1s}), HasSubstr("metric_lag is -1s"));
+  EXPECT_THAT(Refusal({}, {.metric_lag = 2h}), HasSubstr("metric_lag is 7200s"));
+  EXPECT_THAT(Refusal({}, {.boot_spread = 1.5}), HasSubstr("boot_spread is 1.5"));
+  EXPECT_THAT(Refusal({}, {.failed_launch_share = 1}), HasSubstr("failed_launch_share is 1"));
   EXPECT_THAT(Refusal({}, pool, -1), HasSubstr("fixed: instances is -1"));
   EXPECT_THAT(Refusal({{0s, 1s}}, {.pool = {.interval = 1h}}, 0),
               HasSubstr("the last 1 jobs never get an instance"));

@@ -14,7 +14,7 @@ using Millis = std::chrono::milliseconds;
 inline constexpr std::int64_t kMaxJobs = 100'000'000;
 inline constexpr Millis kMaxSpan = std::chrono::days(3660);
 
-// Holds one slot for its whole duration, and is never dropped or moved.
+// Holds one slot for its whole duration, unless a drain_timeout cuts it, and is never moved.
 struct Job {
   Millis arrival{};
   // At least 1 ms.

@@ -5,7 +5,11 @@
 //   shop,shop.csv,1/1,product3:60,4,120,5,10,1,1,200,86400,1
 //
 // `service` is "trace:F", the trace's own durations times F, or "productN:M", a ServiceLaw of N
-// factors and a mean of M seconds. Threads: calls share nothing.
+// factors and a mean of M seconds. rng_state seeds both the jobs and the launches.
+//
+// The columns pool_kind (count or instances), load_detail (full, gauges or queue), metric_lag_s,
+// boot_spread_percent and failed_launch_percent may be absent or empty. A pool of instances gets a
+// boot_timeout of at least twice its boot time. Threads: calls share nothing.
 
 #pragma once
 
@@ -32,7 +36,7 @@ struct Scenario {
   Options options{};
 };
 
-// Every column is required, in any order. `source` names the table in messages.
+// The columns may be in any order. `source` names the table in messages.
 absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::string_view source);
 
 absl::StatusOr<std::vector<Scenario>> LoadScenarios(const std::string& path);

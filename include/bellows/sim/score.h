@@ -39,6 +39,8 @@ struct Score {
   Millis end{};
   // With Options::keep_waits, the wait of every job in the order given, the warm-up's included.
   std::vector<Millis> waits{};
+  // Jobs that PoolOptions::drain_timeout ended early. They are not run again, and count as late.
+  std::int64_t cut_jobs = 0;
 
   // Both are zero without scored jobs.
   double late_share() const {

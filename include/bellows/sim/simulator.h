@@ -2,14 +2,14 @@
 //
 //   absl::StatusOr<sim::Score> score = sim::Simulate(jobs, Backlog(), {.boot_time = 45s});
 //
-// The pool has only a count, and one first-in first-out queue. In each millisecond, in this order:
-// jobs end; boots end; jobs arrive; queued jobs start, each on the oldest ready instance with a
-// free slot; and, at multiples of the interval, there is a round. To shrink, the pool cancels
-// boots, newest first, and then drains the ready instances with the fewest jobs, newest first. A
-// draining instance never returns. The run stops when the last job ends.
+// The pool has one first-in first-out queue. In each millisecond, in this order: jobs end; boots
+// end; jobs arrive; queued jobs start, each on the instance with a free slot that has been ready
+// longest; and, at multiples of the interval, there is a round. The run stops when the last job
+// ends. To shrink, a pool with only a count cancels boots, newest first, and then drains the ready
+// instances with the fewest jobs, newest first; they never return. A pool of instances does just
+// what the planner says.
 //
-// A snapshot has the counts, the load with its totals and oldest wait, a data floor of 0, and two
-// signals, "cpu" and "memory", which both give the busy share of the ready slots.
+// A snapshot has the counts or the instances, a data floor of 0, and what LoadDetail says.
 // Threads: calls share nothing, so any number may run at once on the same jobs.
 
 #pragma once
@@ -28,6 +28,7 @@
 #include "bellows/sim/job.h"
 #include "bellows/sim/score.h"
 #include "bellows/strategy/adaptive.h"
+#include "bellows/strategy/context.h"
 #include "bellows/strategy/strategy.h"
 
 namespace bellows::sim {
@@ -35,7 +36,16 @@ namespace bellows::sim {
 // The most rounds in one run: about three years at one a second.
 inline constexpr std::int64_t kMaxRounds = 100'000'000;
 
-// The pool as a round found it, and what was decided.
+// How much the host tells the strategy.
+enum class LoadDetail : std::uint8_t {
+  // The load with its totals, oldest wait and busy instances, and two signals, "cpu" and "memory",
+  // which both give the busy share of the ready slots.
+  kFull,
+  kGauges,     // Busy slots and queued jobs.
+  kQueueOnly,  // Queued jobs, with Load::queue_only set.
+};
+
+// The pool as a round found it, whatever the strategy was told, and what was decided.
 struct Round {
   Millis time{};
   // Its oldest wait and totals are always set. The totals count from time 0.
@@ -61,6 +71,21 @@ struct Options {
   bool keep_waits = false;
   // Called after each decision, for timelines and progress.
   std::function<void(const Round&)> on_round{};
+
+  // With kInstances the planner picks the victims, and the pool's timeouts apply: boot_timeout must
+  // be at least boot_time, and drain_timeout may cut jobs. Listed instances are always up to date,
+  // with their busy slots, since a safe drain needs that.
+  PoolKind pool_kind = PoolKind::kCount;
+  LoadDetail load_detail = LoadDetail::kFull;
+  // The age of load and signals, up to an hour. They are absent until the run is that old.
+  Millis metric_lag{};
+  // Each boot is drawn evenly from boot_time * (1 - boot_spread) to boot_time * (1 + boot_spread).
+  double boot_spread = 0;
+  // The share of launches, up to 0.99, that fail at the end of their boot. A pool with only a count
+  // replaces them at once. A pool of instances lists them as failed until they are released.
+  double failed_launch_share = 0;
+  // Decides how long each boot takes, and which launches fail.
+  std::uint64_t seed = 1;
 };
 
 // `jobs` must be in order of arrival. Bad options, jobs or strategies give kInvalidArgument. A run

@@ -1,0 +1,120 @@
+// The kinds of value that a flag can have, and how each is read.
+
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "bellows/config/values.h"
+#include "bellows/sim/job.h"
+#include "config/text.h"
+
+namespace bellows::cli {
+
+// Declares the flags of one group of a subcommand. A value that does not parse is refused in the
+// words that the library uses.
+class FlagGroup {
+ public:
+  using Parser = std::function<bool(const std::string&)>;
+
+  FlagGroup(CLI::App& command, std::string title) : command_(command), title_(std::move(title)) {}
+
+  CLI::Option* Parsed(const std::string& names, const std::string& type, const std::string& help,
+                      const std::string& allowed, const Parser& parse) {
+    const auto parse_each = [name = names.substr(0, names.find(',')), allowed,
+                             parse](const CLI::results_t& values) {
+      for (const std::string& value : values) {
+        if (parse(value)) continue;
+        throw CLI::ValidationError(
+            absl::StrCat(name, " is ", internal::QuotedText(value), ", but must be ", allowed));
+      }
+      return true;
+    };
+    return command_.add_option(names, parse_each, help)->type_name(type)->group(title_);
+  }
+
+  CLI::Option* Text(const std::string& names, const std::string& type, std::string& value,
+                    const std::string& help) {
+    return Parsed(names, type, help, "given", [&value](const std::string& text) {
+      value = text;
+      return !text.empty();
+    });
+  }
+
+  CLI::Option* Texts(const std::string& names, const std::string& type,
+                     std::vector<std::string>& values, const std::string& help) {
+    return Parsed(names, type, help, "given", [&values](const std::string& text) {
+      values.push_back(text);
+      return !text.empty();
+    });
+  }
+
+  CLI::Option* Span(const std::string& names, std::optional<sim::Millis>& value,
+                    const std::string& help) {
+    return Parsed(names, "TIME", help, kSpanAllowed, [&value](const std::string& text) {
+      return (value = ParseSpan(text)).has_value();
+    });
+  }
+
+  CLI::Option* Share(const std::string& names, std::optional<double>& value, double most,
+                     const std::string& help) {
+    const std::string allowed = absl::StrCat("a share such as 1% or 0.01, up to ", 100 * most, "%");
+    return Parsed(names, "SHARE", help, allowed, [&value, most](const std::string& text) {
+      const double share = ParseQuantity(text).value_or(-1);
+      value = share;
+      // A bare 1 is far likelier to mean 1% than all.
+      return share >= 0 && share <= most && (share < 1 || text.ends_with('%'));
+    });
+  }
+
+  CLI::Option* Whole(const std::string& names, int least, int most, const std::string& help,
+                     const std::function<void(int)>& store) {
+    const std::string allowed =
+        "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
+    return Parsed(names, "N", help, allowed, [=](const std::string& text) {
+      int value = 0;
+      if (!absl::SimpleAtoi(text, &value) || value < least || value > most) return false;
+      store(value);
+      return true;
+    });
+  }
+
+  // `words` are in the order of the enum's values.
+  template <typename Enum, typename Target>
+  CLI::Option* Choice(const std::string& names, Target& value,
+                      const std::vector<std::string>& words, const std::string& help) {
+    const std::string allowed = internal::Alternatives(words);
+    return Parsed(
+        names, "WORD", help + ": " + allowed, allowed, [&value, words](const std::string& text) {
+          const auto found = std::find(words.begin(), words.end(), internal::LowerAscii(text));
+          if (found != words.end()) value = static_cast<Enum>(found - words.begin());
+          return found != words.end();
+        });
+  }
+
+  // A bare number is seconds, as in a trace.
+  static std::optional<sim::Millis> ParseSpan(const std::string& text) {
+    absl::StatusOr<Duration> span = ParseDuration(text);
+    if (!span.ok() && text.find_first_not_of("0123456789.") == std::string::npos) {
+      span = ParseDuration(text + "s");
+    }
+    if (!span.ok() || *span < Duration::zero() || *span > sim::kMaxSpan) return std::nullopt;
+    return std::chrono::round<sim::Millis>(*span);
+  }
+
+  static constexpr const char* kSpanAllowed = "a duration such as 250ms, 30s or 5min, up to 3660d";
+
+ private:
+  CLI::App& command_;
+  std::string title_;
+};
+
+}  // namespace bellows::cli

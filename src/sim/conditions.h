@@ -1,0 +1,31 @@
+// What tables of scenarios and the command share about the kind of pool, its metrics and its
+// launches: their words and their limits.
+
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "bellows/control/pool_options.h"
+#include "bellows/model/time.h"
+#include "bellows/sim/job.h"
+
+namespace bellows::internal {
+
+// A reading is kept for each round within the lag.
+inline constexpr sim::Millis kMaxMetricLag = std::chrono::hours(1);
+// If all failed, no pool could ever grow.
+inline constexpr double kMaxFailedLaunchShare = 0.99;
+
+// In the order of the enums' values.
+inline std::vector<std::string> PoolKindWords() { return {"count", "instances"}; }
+inline std::vector<std::string> LoadDetailWords() { return {"full", "gauges", "queue"}; }
+
+// No boot reaches this, whatever its spread.
+inline Duration AmpleBootTimeout(sim::Millis boot_time) {
+  return std::max<Duration>(PoolOptions().boot_timeout, 2 * boot_time);
+}
+
+}  // namespace bellows::internal

@@ -1,0 +1,119 @@
+#include "bellows/sim/simulator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "bellows/control/planner.h"
+#include "bellows/model/explain.h"
+#include "sim/engine/load_feed.h"
+#include "sim/engine/run_check.h"
+#include "sim/engine/simulate_while.h"
+#include "sim/engine/simulated_host.h"
+#include "sim/engine/simulated_pool.h"
+
+namespace bellows::internal {
+namespace {
+
+using sim::Millis;
+
+// Long enough for a weekly schedule to come round.
+constexpr Millis kLongestStranding = std::chrono::days(8);
+
+Now SimulatedNow(Millis time, WallTime start) {
+  const Time wall = After(Time(start.time_since_epoch()), time);
+  return {.steady = Time(time), .wall = WallTime(wall.time_since_epoch())};
+}
+
+// A planner in closed loop with a simulated pool. The jobs and options must outlive it.
+class Simulation {
+ public:
+  Simulation(std::span<const sim::Job> jobs, Planner planner, const sim::Options& options)
+      : options_(options),
+        planner_(std::move(planner)),
+        pool_(jobs, options),
+        host_(pool_, options.pool_kind),
+        feed_(options) {}
+
+  absl::StatusOr<sim::Score> Run(const KeepGoing& keep_going) {
+    const auto interval = std::chrono::floor<Millis>(options_.pool.interval);
+    Millis stranded_for{};
+    for (Millis time{}; feed_.RunUntil(time, pool_); time += interval) {
+      if (absl::Status status = CheckRunLength(time, interval); !status.ok()) return status;
+      if (keep_going && !keep_going(time, pool_.score_so_far())) return absl::CancelledError();
+      if (absl::Status status = RunRound(time); !status.ok()) return status;
+      stranded_for = pool_.stranded() ? stranded_for + interval : Millis::zero();
+      if (stranded_for > kLongestStranding + 2 * options_.boot_time + interval) {
+        return absl::FailedPreconditionError(
+            fmt::format("simulation: the last {} jobs never get an instance ({})",
+                        pool_.load().queued, Explain(plan_.decision)));
+      }
+    }
+    return pool_.TakeScore();
+  }
+
+ private:
+  absl::Status RunRound(Millis time) {
+    Snapshot& snapshot = host_.Observe();
+    feed_.Report(time, pool_, snapshot);
+    absl::Status status = planner_.Next(snapshot, SimulatedNow(time, options_.start), plan_);
+    if (!status.ok()) return status;
+    if (options_.on_round) {
+      const WorkerTable::Counts& counts = pool_.workers().counts();
+      options_.on_round({.time = time,
+                         .load = pool_.load(),
+                         .ready_instances = counts.ready,
+                         .booting_instances = counts.booting,
+                         .draining_instances = counts.draining,
+                         .decision = plan_.decision});
+    }
+    PerformPlan();
+    // The second look, as a Controller takes it, which lets an idle instance go in the same round.
+    if (std::ranges::count(plan_.actions, Action::Kind::kDrain, &Action::kind) > 0) {
+      status = planner_.ReleaseDrained(host_.Observe(), plan_);
+      PerformPlan();
+    }
+    return status;
+  }
+
+  void PerformPlan() {
+    for (const Action& action : plan_.actions) {
+      host_.Perform(action);
+      planner_.Confirm(action, absl::OkStatus());
+    }
+  }
+
+  const sim::Options& options_;
+  Planner planner_;
+  Plan plan_;
+  SimulatedPool pool_;
+  SimulatedHost host_;
+  LoadFeed feed_;
+};
+
+}  // namespace
+
+absl::StatusOr<sim::Score> SimulateWhile(std::span<const sim::Job> jobs, StrategyPtr strategy,
+                                         const sim::Options& options, const KeepGoing& keep_going) {
+  PoolOptions pool = options.pool;
+  pool.launch_id_seed = pool.launch_id_seed.value_or(options.seed);
+  absl::StatusOr<Planner> planner =
+      Planner::Create(std::move(pool), std::move(strategy), options.pool_kind);
+  if (!planner.ok()) return planner.status();
+  if (absl::Status status = CheckRunOptions(options); !status.ok()) return status;
+  const auto interval = std::chrono::floor<Millis>(options.pool.interval);
+  if (absl::Status status = CheckJobs(jobs, interval); !status.ok()) return status;
+  return Simulation(jobs, *std::move(planner), options).Run(keep_going);
+}
+
+}  // namespace bellows::internal
+
+namespace bellows::sim {
+
+absl::StatusOr<Score> Simulate(std::span<const Job> jobs, StrategyPtr strategy,
+                               const Options& options) {
+  return internal::SimulateWhile(jobs, std::move(strategy), options, nullptr);
+}
+
+}  // namespace bellows::sim
