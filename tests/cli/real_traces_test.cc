@@ -1,5 +1,5 @@
 // The benchmark's traces are not in the repository. These tests read the folder that
-// BELLOWS_TRACES names.
+// BELLOWS_TRACES names, as bench/traces/derive.py fills it.
 
 #include <gmock/gmock.h>
 
@@ -26,7 +26,7 @@ class RealTraces : public command_runner::CommandFixture {
 };
 
 TEST_F(RealTraces, FixedSizesGiveEveryExpectedInteger) {
-  std::ifstream expected(folder() / "traces/expected_fixed.csv");
+  std::ifstream expected(BELLOWS_SOURCE_DIR "/bench/traces/expected_fixed.csv");
   std::string line;
   std::getline(expected, line);
   ASSERT_EQ(line, "name,instances,best,jobs,scored_jobs,work_ms,cost_ms,late_jobs,late_fraction");
