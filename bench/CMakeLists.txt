@@ -7,5 +7,4 @@ bellows_add_program(bellows_bench SOURCES ${sources} ${heap_counter}
                     LINK bellows::bellows bellows::sim benchmark::benchmark_main)
 target_include_directories(bellows_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
-find_package(fmt REQUIRED)
-bellows_add_program(adaptive_disturbed SOURCES adaptive_disturbed.cc LINK bellows::sim fmt::fmt)
+add_subdirectory(quality)
