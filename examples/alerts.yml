@@ -28,3 +28,16 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Someone else keeps changing pool {{ $labels.pool }}.
+      - alert: BellowsObjectiveOutOfReach
+        expr: bellows_objective_out_of_reach == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Pool {{ $labels.pool }} cannot meet its wait objective; its log says why.
+      - alert: BellowsBudgetOverspent
+        # A small overdraft is won back by itself.
+        expr: bellows_budget_left_ratio < -0.25
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: Pool {{ $labels.pool }} has had more late jobs than its objective allows.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,7 @@ inline constexpr KeyRange kPositiveRange{.above_least = true};
 inline constexpr KeyRange kShareRange{.most = 1};
 
 PoolOptions DeclarePool(Keys& keys);
+void DeclareTimeZone(Keys& keys, std::string& name, Keys::Help help);
 
 std::vector<StrategyRegistry::Entry> BuiltInStrategies();
 StrategyPtr DeclareSchedule(Keys& keys);

@@ -169,15 +169,18 @@ ScheduleWindow DeclareWindow(std::string_view name, Keys& keys) {
 
 }  // namespace
 
-StrategyPtr DeclareSchedule(Keys& keys) {
-  ScheduleOptions options;
-  keys.DeclareParsed("time_zone", std::string(options.time_zone),
-                     "The zone of all days, hours and dates.", kAllowedTimeZones,
+void DeclareTimeZone(Keys& keys, std::string& name, Keys::Help help) {
+  keys.DeclareParsed("time_zone", std::string(name), help, kAllowedTimeZones,
                      [&](std::string_view text) -> absl::StatusOr<std::string> {
                        const std::optional<TimeZone> zone = TimeZone::Find(text);
                        if (!zone) return absl::InvalidArgumentError("");
-                       return options.time_zone = zone->name();
+                       return name = zone->name();
                      });
+}
+
+StrategyPtr DeclareSchedule(Keys& keys) {
+  ScheduleOptions options;
+  DeclareTimeZone(keys, options.time_zone, "The zone of all days, hours and dates.");
   keys.Declare("otherwise_instances", options.otherwise_instances,
                "The size while no window is open; none is no opinion.", kPoolSizeRange);
   keys.Declare("lead_time", options.lead_time, "Grows this much ahead of time.",

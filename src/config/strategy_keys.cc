@@ -1,4 +1,5 @@
 #include <chrono>
+#include <string>
 
 #include "bellows/strategy/adaptive.h"
 #include "bellows/strategy/backlog.h"
@@ -88,6 +89,9 @@ StrategyPtr DeclareAdaptive(Keys& keys) {
                "The share of jobs that may be late.", kShareRange);
   keys.Declare("boot_time", options.boot_time,
                "From a launch until the instance takes work; none learns it from launches.");
+  std::string time_zone(options.time_zone);
+  DeclareTimeZone(keys, time_zone, "The zone whose clocks the load's daily rhythm follows.");
+  options.time_zone = time_zone;
   return Adaptive(options);
 }
 

@@ -44,7 +44,8 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
                        .cause = proposal.cause,
                        .held_by = sized ? proposal.held_by : Guard::kNone,
                        .blind = proposal.kind == Proposal::Kind::kUnknown,
-                       .dry_run = options.dry_run};
+                       .dry_run = options.dry_run,
+                       .objective = proposal.objective};
   const auto at_least = [&](int limit, Guard guard) {
     HoldAt(decision, std::max(decision.target_instances, limit), guard);
   };

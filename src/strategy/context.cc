@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "strategy/instance_signals.h"
+
 namespace bellows {
 namespace {
 
@@ -17,6 +19,17 @@ Cause StaleCause(std::string_view name, Duration age) {
           .subject = name};
 }
 
+int BusyInstances(const Snapshot& snapshot, const Context& context) {
+  int busy = 0;
+  for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
+    if (snapshot.instances[i].busy_slots > 0 &&
+        TakesWork(internal::StateOfListed(snapshot, context, i))) {
+      ++busy;
+    }
+  }
+  return busy;
+}
+
 }  // namespace
 
 Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
@@ -24,6 +37,9 @@ Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
   Load load = *snapshot.load;
   if (load.age > context.max_signal_age) return {.problem = StaleCause("load", load.age)};
   load.busy_slots = internal::Excess(load.busy_slots, context.draining_busy_slots);
+  if (!load.busy_instances && !snapshot.instances.empty()) {
+    load.busy_instances = BusyInstances(snapshot, context);
+  }
   return {.value = load};
 }
 

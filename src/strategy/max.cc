@@ -18,6 +18,24 @@ class MaxStrategy final : public Strategy {
   explicit MaxStrategy(std::vector<StrategyPtr> strategies) : strategies_(std::move(strategies)) {}
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
+    std::optional<ObjectiveStatus> objective;
+    Proposal proposal = Largest(snapshot, context, objective);
+    proposal.objective = objective;
+    return proposal;
+  }
+
+  void Persist(Archive& archive) override {
+    archive.Begin("max", 1);
+    std::size_t count = strategies_.size();
+    archive(count);
+    if (!archive.Require(count == strategies_.size(), "it combines other strategies")) return;
+    for (const StrategyPtr& strategy : strategies_) strategy->Persist(archive);
+  }
+
+ private:
+  // Also finds the status of the first strategy that has an objective.
+  Proposal Largest(const Snapshot& snapshot, const Context& context,
+                   std::optional<ObjectiveStatus>& objective) {
     std::optional<Proposal> largest;
     std::optional<Proposal> blind;
     std::optional<Proposal> abstained;
@@ -26,6 +44,7 @@ class MaxStrategy final : public Strategy {
     for (const StrategyPtr& strategy : strategies_) {
       const Proposal proposal = strategy->Propose(snapshot, context);
       if (any_victims.empty()) any_victims = proposal.victims;
+      if (!objective) objective = proposal.objective;
       if (proposal.kind == Proposal::Kind::kSize) {
         if (!largest || proposal.instances > largest->instances) largest = proposal;
         const bool goes_on =
@@ -47,15 +66,6 @@ class MaxStrategy final : public Strategy {
     return *largest;
   }
 
-  void Persist(Archive& archive) override {
-    archive.Begin("max", 1);
-    std::size_t count = strategies_.size();
-    archive(count);
-    if (!archive.Require(count == strategies_.size(), "it combines other strategies")) return;
-    for (const StrategyPtr& strategy : strategies_) strategy->Persist(archive);
-  }
-
- private:
   std::vector<StrategyPtr> strategies_;
 };
 

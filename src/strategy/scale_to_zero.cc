@@ -18,6 +18,24 @@ class ScaleToZeroStrategy final : public Strategy {
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     const Proposal inner = inner_->Propose(snapshot, context);
+    Proposal proposal = SleepOrWake(inner, snapshot, context);
+    proposal.objective = inner.objective;
+    return proposal;
+  }
+
+  void Persist(Archive& archive) override {
+    archive.Begin("scale_to_zero", 1);
+    archive(quiet_since_, arrivals_);
+    inner_->Persist(archive);
+  }
+
+ private:
+  struct Activity {
+    std::optional<Cause> active{};
+    std::optional<Cause> problem{};
+  };
+
+  Proposal SleepOrWake(const Proposal& inner, const Snapshot& snapshot, const Context& context) {
     const Activity activity = ReadTriggers(snapshot, context);
     const int current = context.current_instances;
     const Time now = context.now.steady;
@@ -41,18 +59,6 @@ class ScaleToZeroStrategy final : public Strategy {
     sleep.victims = inner.victims;
     return sleep;
   }
-
-  void Persist(Archive& archive) override {
-    archive.Begin("scale_to_zero", 1);
-    archive(quiet_since_, arrivals_);
-    inner_->Persist(archive);
-  }
-
- private:
-  struct Activity {
-    std::optional<Cause> active{};
-    std::optional<Cause> problem{};
-  };
 
   Activity ReadTriggers(const Snapshot& snapshot, const Context& context) {
     const Reading<double> jobs = CountJobs(snapshot, context);

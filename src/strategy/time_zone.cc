@@ -77,6 +77,12 @@ Instants TimeZone::operator()(std::chrono::local_seconds local) const {
   return {.earliest = instant(info.pre), .latest = instant(info.post)};
 }
 
+std::chrono::seconds TimeZone::OffsetAt(std::chrono::sys_seconds instant) const {
+  const std::int64_t unix_seconds = instant.time_since_epoch().count();
+  const absl::CivilSecond local = absl::ToCivilSecond(absl::FromUnixSeconds(unix_seconds), zone_);
+  return std::chrono::seconds(local - absl::CivilSecond() - unix_seconds);
+}
+
 std::string DateRangeText(const DateRange& range) {
   return DateText(range.first) + (range.last ? ".." + DateText(*range.last) : "");
 }

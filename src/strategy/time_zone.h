@@ -27,6 +27,8 @@ class TimeZone {
   std::string name() const { return zone_.name(); }
 
   Instants operator()(std::chrono::local_seconds local) const;
+  // How far the zone's clocks are ahead of UTC at that instant.
+  std::chrono::seconds OffsetAt(std::chrono::sys_seconds instant) const;
 
  private:
   absl::TimeZone zone_;

@@ -46,6 +46,29 @@ TEST_F(PrometheusSink, PublishesSizesReasonsGuardsAndErrors) {
   }
 }
 
+TEST_F(PrometheusSink, PublishesOnlyWhatAStrategyCanTellOfItsObjective) {
+  Proposal proposal = Proposal::Size(1);
+  proposal.objective = {.forecast_slots = 7, .late_share = 0.25, .budget_left = -1.5};
+  const auto propose = [&](const Snapshot& /*pool*/, const Context& /*context*/) {
+    return proposal;
+  };
+  const auto controller =
+      Controller::Create({.name = "etl"}, MakeStrategy(propose), pool, sink).value();
+  controller->Tick(pool->now());
+  for (const std::string line : {
+           R"(bellows_forecast_slots{pool="etl"} 7)",
+           R"(bellows_late_jobs_ratio{pool="etl"} 0.25)",
+           R"(bellows_budget_left_ratio{pool="etl"} -1.5)",
+           R"(bellows_objective_out_of_reach{pool="etl"} 0)",
+       }) {
+    EXPECT_THAT(Scrape(), HasSubstr(line + "\n"));
+  }
+  proposal.objective = {.out_of_reach = true};
+  controller->Tick(pool->now());
+  EXPECT_THAT(Scrape(), HasSubstr(R"(bellows_objective_out_of_reach{pool="etl"} 1)"));
+  EXPECT_THAT(Scrape(), Not(HasSubstr("bellows_budget_left_ratio{")));
+}
+
 TEST_F(PrometheusSink, RemovedPoolsSeriesGo) {
   const auto kept = Attach({.name = "kept"});
   kept->Tick(pool->now());

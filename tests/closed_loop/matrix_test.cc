@@ -10,21 +10,9 @@ using ::testing::AllOf;
 using ::testing::Ge;
 using ::testing::Le;
 
-// By default a pool may overshoot once, and must then rest at a size that covers the load.
-struct Latitude {
-  int reversals = 1;
-  // How far it may wander at rest, and fall short of the load.
-  int instances = 0;
-};
-
-// `adaptive` spends its budget of late jobs on trying an instance less, so it never quite rests.
-Latitude LatitudeOf(const std::string& strategy) {
-  return strategy == "adaptive" ? Latitude{.reversals = 5, .instances = 1} : Latitude{};
-}
-
-// Runs half an hour of steady load.
+// Runs half an hour of steady load. A pool may overshoot once, and must then rest.
 template <typename Rig>
-int SettledSize(Rig& rig, int jobs, const Latitude& latitude) {
+int SettledSize(Rig& rig, int jobs) {
   SCOPED_TRACE(std::to_string(jobs) + " jobs");
   rig.pool->SetDemand(jobs, 1min);
   std::vector<Decision> changes = rig.RunFor(25min);
@@ -33,27 +21,27 @@ int SettledSize(Rig& rig, int jobs, const Latitude& latitude) {
   for (std::size_t i = 1; i < changes.size(); ++i) {
     if (changes[i].grows() != changes[i - 1].grows()) ++reversals;
   }
-  EXPECT_LE(reversals, latitude.reversals) << ::testing::PrintToString(changes);
+  EXPECT_LE(reversals, 1) << ::testing::PrintToString(changes);
   const int size = rig.pool->size();
   for (const Decision& decision : rig.RunFor(5min)) {
-    EXPECT_LE(std::abs(decision.target_instances - size), latitude.instances) << decision;
+    EXPECT_EQ(decision.target_instances, size) << decision;
   }
   return rig.pool->size();
 }
 
 template <typename Rig>
-void RiseAndFall(const std::function<StrategyPtr()>& make, const Latitude& latitude, bool sleeps) {
+void RiseAndFall(const std::function<StrategyPtr()>& make, bool sleeps) {
   Rig rig({.interval = 30s}, make(), {.instances = 2, .boot_time = 30s});
   rig.pool->EditSnapshots(AddSignals);
-  EXPECT_THAT(SettledSize(rig, 12, latitude), AllOf(Ge(12 - latitude.instances), Le(24)));
-  EXPECT_THAT(SettledSize(rig, 2, latitude), AllOf(Ge(2), Le(6)));
+  EXPECT_THAT(SettledSize(rig, 12), AllOf(Ge(12), Le(24)));
+  EXPECT_THAT(SettledSize(rig, 2), AllOf(Ge(2), Le(6)));
   if (sleeps) {
     rig.pool->EditSnapshots([](Snapshot& pool) {
       AddSignals(pool);
       pool.data_floor_instances = 0;
     });
-    EXPECT_EQ(SettledSize(rig, 0, latitude), 0);
-    EXPECT_THAT(SettledSize(rig, 2, latitude), AllOf(Ge(2), Le(6)));
+    EXPECT_EQ(SettledSize(rig, 0), 0);
+    EXPECT_THAT(SettledSize(rig, 2), AllOf(Ge(2), Le(6)));
   }
   EXPECT_EQ(rig.pool->interrupted_jobs(), 0);
 }
@@ -61,14 +49,13 @@ void RiseAndFall(const std::function<StrategyPtr()>& make, const Latitude& latit
 class Matrix : public ::testing::TestWithParam<std::size_t> {};
 
 TEST_P(Matrix, ReachesTheSizeThatTheLoadNeedsReturnsAndDoesNotFlap) {
-  const Latitude latitude = LatitudeOf(kStrategies[GetParam()].name);
   for (const auto& combinator : kCombinators) {
     SCOPED_TRACE(combinator.name);
     const auto make = [&] { return combinator.make(kStrategies[GetParam()].make()); };
     const bool sleeps = combinator.name == "scale_to_zero";
-    RiseAndFall<support::CountRig>(make, latitude, sleeps);
+    RiseAndFall<support::CountRig>(make, sleeps);
     SCOPED_TRACE("on a pool of instances");
-    RiseAndFall<support::InstanceRig>(make, latitude, sleeps);
+    RiseAndFall<support::InstanceRig>(make, sleeps);
   }
 }
 

@@ -27,3 +27,18 @@ tests:
           - { labels: '{alertname="BellowsLaunchesFailing", pool="sick"}', value: 1 }
           - { labels: '{alertname="BellowsBlind", pool="sick"}', value: 1 }
           - { labels: '{alertname="BellowsRivalController", pool="sick"}', value: 1 }
+  - interval: 1m
+    input_series:
+      - { series: 'bellows_objective_out_of_reach{pool="sick"}', values: 1x70 }
+      - { series: 'bellows_budget_left_ratio{pool="sick"}', values: -2x70 }
+      - { series: 'bellows_objective_out_of_reach{pool="well"}', values: 1x2 0x67 }
+      - { series: 'bellows_budget_left_ratio{pool="well"}', values: -2x30 -0.1x39 }
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples: []
+      - expr: count by (alertname, pool) (ALERTS{alertstate="firing"})
+        eval_time: 65m
+        exp_samples:
+          - { labels: '{alertname="BellowsObjectiveOutOfReach", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsBudgetOverspent", pool="sick"}', value: 1 }

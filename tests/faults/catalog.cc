@@ -50,8 +50,7 @@ std::span<const Contender> Contenders() {
        true, 1.4, 1},
       {"watermark", [] { return Watermark({.settle_time = 20s}); }, true, 3.4, 1},
       {"burst", [] { return Burst(); }, true, 1.5, 1},
-      // It goes on trying a smaller pool for as long as the objective allows.
-      {"adaptive", [] { return Adaptive(); }, true, 2, 4, 0.8, 1min},
+      {"adaptive", [] { return Adaptive(); }, true, 2, 4},
       {"rate-limited backlog or schedule",
        [] { return RateLimit(Max(EagerBacklog(), Shifts(3)), {.shrink_instances = 2}); }, true, 1,
        3},

@@ -1,4 +1,4 @@
-// The adaptive strategy as a whole: in the simulator, on fake pools, and on hostile input.
+// The adaptive strategy as a whole: in the simulator, and on fake pools.
 
 #include "bellows/strategy/adaptive.h"
 
@@ -6,7 +6,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <functional>
 #include <map>
@@ -20,9 +19,7 @@
 #include "bellows/sim/scenario.h"
 #include "bellows/sim/shapes.h"
 #include "bellows/sim/simulator.h"
-#include "bellows/strategy/archive.h"
 #include "bellows/testing/fake_pool.h"
-#include "sim/split_mix.h"
 
 namespace bellows::adaptive_test {
 
@@ -156,7 +153,7 @@ TEST(Adaptive, ScalesToZeroBetweenJobsThatCanWaitForABoot) {
   EXPECT_LT(score->cost, 10h / 3);
 }
 
-// The long traces take too long without optimisation; docs/strategies/adaptive.md has them all.
+// The long traces take too long without optimisation; docs/results.md has them all.
 TEST(Adaptive, MeetsTheShortRealScenariosForAboutTheBestFixedSizeOrLess) {
   const char* const folder = std::getenv("BELLOWS_TRACES");
   if (folder == nullptr) GTEST_SKIP() << "BELLOWS_TRACES is not set";
@@ -200,7 +197,7 @@ TEST_F(AdaptiveOnInstances, ExplainsItselfAndCountsTheSlotsOfOddInstances) {
   pool_->Add({.id = "large", .slots = 24, .managed = false});
   Start({.slots_per_instance = 4, .interval = 5s});
   EXPECT_THAT(Explain(Run(30min, 4)),
-              MatchesRegex("hold [5-7]: forecast [0-9.]+ slots, margin [0-9.]+, catch-up [0-9.]+, "
+              MatchesRegex("hold [5-7]: forecast [0-9.]+ slots, margin [-0-9.]+, catch-up [0-9.]+, "
                            "budget left [-0-9.]+%"));
 }
 
@@ -221,74 +218,11 @@ TEST_F(AdaptiveOnInstances, ReleasesNothingStraightAfterAGap) {
 }
 
 TEST(Adaptive, RefusesBadOptions) {
-  const absl::Status status = Adaptive({{.wait = -1s, .late_share = 1.5}, -2s})->Check();
+  const absl::Status status = Adaptive({{.wait = -1s, .late_share = 1.5}, -2s, "Mars"})->Check();
   EXPECT_THAT(status.ToString(), HasSubstr("objective.wait is -1s"));
   EXPECT_THAT(status.ToString(), HasSubstr("objective.late_share is 1.5"));
   EXPECT_THAT(status.ToString(), HasSubstr("boot_time is -2s"));
-}
-
-// Rounds whose numbers are of any sign and magnitude.
-void Abuse(Strategy& strategy, internal::SplitMix& random, int rounds) {
-  const auto any = [&] { return static_cast<std::int64_t>(random.Next()) >> (random.Next() % 64); };
-  const auto count = [&] { return static_cast<int>(random.Next() % 50); };
-  const auto time = [&] { return Seconds(random.Next() % 9 == 0 ? std::nan("") : 1e3 * count()); };
-  Context context = {.max_instances = 100, .slots_per_instance = 4};
-  for (int round = 0; round < rounds; ++round) {
-    context.now.steady = After(context.now.steady, Duration(any() / 1'000'000));
-    context.ready_instances = count();
-    context.booting_instances = count();
-    context.current_instances = context.ready_instances + context.booting_instances;
-    context.capacity_slots = std::int64_t{4} * context.current_instances;
-    Load load = {.busy_slots = count(), .queued = round % 7 == 0 ? any() : count()};
-    if (round % 3 > 0) load.totals = {any(), any(), any(), any(), time(), time()};
-    ASSERT_GE(strategy.Propose({.load = load}, context).instances, 0);
-  }
-}
-
-std::string Saved(Strategy& strategy) {
-  Archive archive;
-  strategy.Persist(archive);
-  return archive.bytes();
-}
-
-absl::Status Restore(Strategy& strategy, const std::string& bytes) {
-  Archive archive(bytes);
-  strategy.Persist(archive);
-  return archive.status();
-}
-
-// Restoring refuses numbers that are not finite, so this also shows that none has crept in.
-TEST(Adaptive, ItsStateStaysSmallAndSoundOnAnyInput) {
-  const std::vector<AdaptiveOptions> all_options = {
-      {}, {{.wait = 0s, .late_share = 0}, 0s}, {{Duration::max(), 1}, Duration::max()}};
-  internal::SplitMix random(1);
-  for (const AdaptiveOptions& options : all_options) {
-    const StrategyPtr strategy = Adaptive(options);
-    Abuse(*strategy, random, 700);
-    const std::string saved = Saved(*strategy);
-    EXPECT_LT(saved.size(), 32 * 1024);
-
-    const StrategyPtr used = Adaptive(options);
-    Abuse(*used, random, 50);
-    ASSERT_EQ(Restore(*used, saved), absl::OkStatus());
-    EXPECT_EQ(Saved(*used), saved);
-  }
-}
-
-TEST(Adaptive, RunsOnOrRefusesDamagedState) {
-  internal::SplitMix random(2);
-  const StrategyPtr original = Adaptive();
-  Abuse(*original, random, 300);
-  const std::string saved = Saved(*original);
-  int refused = 0;
-  for (int attempt = 0; attempt < 40; ++attempt) {
-    std::string damaged = saved;
-    damaged[random.Next() % damaged.size()] = static_cast<char>(random.Next());
-    const StrategyPtr strategy = Adaptive();
-    if (!Restore(*strategy, damaged).ok()) ++refused;
-    Abuse(*strategy, random, 20);
-  }
-  EXPECT_GT(refused, 0);
+  EXPECT_THAT(status.ToString(), HasSubstr("time_zone is \"Mars\""));
 }
 
 }  // namespace bellows::adaptive_test

@@ -3,7 +3,10 @@
 
 #pragma once
 
+#include <optional>
+
 #include "bellows/model/cause.h"
+#include "bellows/model/objective.h"
 #include "bellows/model/reason.h"
 
 namespace bellows {
@@ -21,6 +24,8 @@ struct Decision {
   bool blind = false;
   // Nothing is done about the target.
   bool dry_run = false;
+  // Set if the strategy works to an objective.
+  std::optional<ObjectiveStatus> objective{};
 
   constexpr bool grows() const { return target_instances > current_instances; }
   constexpr bool shrinks() const { return target_instances < current_instances; }

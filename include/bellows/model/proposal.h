@@ -7,9 +7,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "bellows/model/cause.h"
+#include "bellows/model/objective.h"
 #include "bellows/model/reason.h"
 
 namespace bellows {
@@ -48,6 +50,8 @@ struct Proposal {
   // Who should go first if the pool shrinks, as indices into Snapshot::instances. A preference,
   // never a count. The strategy keeps the storage valid until it is asked again.
   std::span<const std::size_t> victims{};
+  // Set by a strategy that works to an objective. Combinators pass it on.
+  std::optional<ObjectiveStatus> objective{};
 };
 
 }  // namespace bellows

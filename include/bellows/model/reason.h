@@ -33,6 +33,7 @@ enum class Reason : std::uint8_t {
   kInactive,
   kForecast,
   kObjectiveOutOfReach,
+  kCalendar,
 };
 
 enum class Guard : std::uint8_t {
@@ -87,6 +88,7 @@ constexpr std::string_view Name(Reason reason) {
     case Reason::kInactive: return "inactive";
     case Reason::kForecast: return "forecast";
     case Reason::kObjectiveOutOfReach: return "objective_out_of_reach";
+    case Reason::kCalendar: return "calendar";
       // clang-format on
   }
   return "custom";

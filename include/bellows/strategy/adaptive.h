@@ -2,10 +2,10 @@
 //
 //   Adaptive({.objective = {.wait = 10s, .late_share = 0.01}})  // 99% start within 10 s
 //
-//   size = forecast of the load one boot ahead + margin + what drains the backlog in time
+//   size = forecast of the highest load within a boot + margin + what drains the backlog in time
 //
-// The margin is learnt from the pool's own history, and grows as the budget of late jobs is spent.
-// docs/strategies/adaptive.md has the method.
+// It tries hundreds of margins on paper, against the pool's own load, and follows the cheapest that
+// keep to the objective. docs/strategies/adaptive.md has the method.
 //
 // Needs Snapshot::load, and does better with its totals. Threads: see strategy.h.
 
@@ -13,6 +13,7 @@
 
 #include <chrono>
 #include <optional>
+#include <string_view>
 
 #include "bellows/model/time.h"
 #include "bellows/strategy/strategy.h"
@@ -31,8 +32,11 @@ struct WaitObjective {
 struct AdaptiveOptions {
   // Stricter costs more spare capacity. LoadTotals::late_starts must count by the same wait.
   WaitObjective objective{};
-  // From a launch until the instance takes work. Unset: learnt from launches.
+  // From a launch until the instance takes work. Learnt from launches if unset or too short.
   std::optional<Duration> boot_time{};
+  // The zone whose clocks the load follows, so that daily and weekly rhythms stay right when those
+  // clocks change. A name from the system's time zone database; Adaptive() does not keep the view.
+  std::string_view time_zone = "UTC";
 };
 
 StrategyPtr Adaptive(const AdaptiveOptions& options = {});

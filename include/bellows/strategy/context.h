@@ -59,7 +59,8 @@ struct Context {
   std::span<const InstanceStatus> instances{};
 };
 
-// The pool's load without the work on draining instances, unless it is missing or stale.
+// The pool's load without the work on draining instances, unless it is missing or stale. If the
+// host left out the busy instances, they are counted from its list.
 Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context);
 
 // The named one of a pool's or an instance's signals, unless it is missing, stale or not finite.

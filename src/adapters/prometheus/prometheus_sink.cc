@@ -9,6 +9,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -60,6 +61,24 @@ constexpr std::array<GaugeSpec, 13> kGauges = {{
     {"bellows_rival_controller", "1 while someone else keeps changing the pool.",
      [](const RoundReport& r) -> Fact { return r.status.rival_controller; }},
 }};
+
+// Each exists only while the strategy can tell its value.
+struct ObjectiveGaugeSpec {
+  const char* name;
+  const char* help;
+  std::optional<double> (*read)(const ObjectiveStatus& status);
+};
+
+constexpr std::array<ObjectiveGaugeSpec, 4> kObjectiveGauges = {{
+    {"bellows_forecast_slots", "The most slots that jobs are expected to need within a boot.",
+     [](const ObjectiveStatus& s) { return s.forecast_slots; }},
+    {"bellows_late_jobs_ratio", "The share of jobs that waited longer than the objective allows.",
+     [](const ObjectiveStatus& s) { return s.late_share; }},
+    {"bellows_budget_left_ratio", "The unused share of the allowed late jobs; negative if missed.",
+     [](const ObjectiveStatus& s) { return s.budget_left; }},
+    {"bellows_objective_out_of_reach", "1 while the objective cannot be met unless someone acts.",
+     [](const ObjectiveStatus& s) { return std::optional<double>(s.out_of_reach); }},
+}};
 // clang-format on
 
 // Valid UTF-8, which a scrape requires, and different for different names.
@@ -78,8 +97,11 @@ class Series {
   explicit Series(Family<Metric>& family) : family_(&family) {}
   Series(Series&&) noexcept = default;
   Series& operator=(Series&&) = delete;
-  ~Series() {
+  ~Series() { Clear(); }
+
+  void Clear() {
     for (const auto& [key, metric] : metrics_) family_->Remove(metric);
+    metrics_.clear();
   }
 
   template <typename MakeLabels, typename... Arguments>
@@ -115,6 +137,10 @@ struct Families {
     for (const GaugeSpec& spec : kGauges) {
       gauges.push_back(&Register(prometheus::BuildGauge(), spec.name, spec.help, registry));
     }
+    for (const ObjectiveGaugeSpec& spec : kObjectiveGauges) {
+      objective_gauges.push_back(
+          &Register(prometheus::BuildGauge(), spec.name, spec.help, registry));
+    }
   }
 
   Family<Gauge>& held_by;
@@ -123,6 +149,7 @@ struct Families {
   Family<Counter>& errors;
   Family<Histogram>& latency;
   std::vector<Family<Gauge>*> gauges;
+  std::vector<Family<Gauge>*> objective_gauges;
   const Histogram::BucketBoundaries latency_buckets = {1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10};
 };
 
@@ -137,6 +164,7 @@ class PoolSeries {
         errors_(families.errors),
         latency_(families.latency) {
     for (Family<Gauge>* family : families.gauges) gauges_.emplace_back(*family);
+    for (Family<Gauge>* family : families.objective_gauges) objective_gauges_.emplace_back(*family);
   }
 
   void Record(const RoundReport& report) {
@@ -148,6 +176,16 @@ class PoolSeries {
     latency_.Get(0, plain, families_.latency_buckets).Observe(Seconds(report.latency).count());
 
     const Decision& decision = report.decision;
+    for (std::size_t i = 0; i < kObjectiveGauges.size(); ++i) {
+      const std::optional<double> value =
+          decision.objective ? kObjectiveGauges[i].read(*decision.objective) : std::nullopt;
+      if (value) {
+        objective_gauges_[i].Get(0, plain).Set(*value);
+      } else {
+        objective_gauges_[i].Clear();
+      }
+    }
+
     Gauge& guard = held_by_.Get(decision.held_by, [&] {
       return With({{"guard", std::string(Name(decision.held_by))}});
     });
@@ -176,6 +214,7 @@ class PoolSeries {
   const Families& families_;
   std::string pool_;
   std::vector<Series<Gauge>> gauges_;
+  std::vector<Series<Gauge>> objective_gauges_;
   Series<Gauge, Guard> held_by_;
   Series<Counter, std::pair<bool, Reason>> scalings_;
   Series<Counter, Event::Kind> events_;

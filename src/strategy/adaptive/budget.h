@@ -1,37 +1,49 @@
-// Keeps account of the late jobs that the objective allows, over a rolling period, and turns the
-// balance into pressure: the factor by which late jobs now count for more than usual.
+// Keeps account of the late jobs that the objective allows, over a rolling period, and says how
+// much of the budget the next jobs may spend:
 //
-// It aims to leave a reserve, the larger the more lateness comes in lumps and load in peaks. The
-// pressure is capped, since a blown budget is not worth winning back at any price. Only lateness
-// that goes on lifts the cap.
+//   surplus   = (aim x budget - late jobs - reserve) / budget
+//   allowance = aim + gain x surplus, within limits
+//
+// The reserve is for a jump in load to come, which makes most jobs of a lead time late at once.
 
 #pragma once
 
-#include <chrono>
+#include <algorithm>
 
-#include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
-#include "strategy/adaptive/meter.h"
+#include "strategy/adaptive/sample.h"
 
 namespace bellows::internal::adaptive {
 
-// Jobs fade from the account with this time constant.
-inline constexpr Seconds kBudgetPeriod = std::chrono::days(30);
+// How much what happens at this age, in lead times, counts as a lesson. The first jobs meet a pool
+// that the strategy has not sized, and the next ones a forecast that knows little.
+constexpr double Maturity(double age) { return std::clamp((age - 2) / 50, 0.0, 1.0); }
+
+// Fading sums.
+struct Account {
+  void Persist(Archive& archive);
+
+  double leads = 0;
+  double jobs = 0;
+  double late_jobs = 0;
+};
 
 class Budget {
  public:
-  explicit Budget(double late_share);
+  // `late_share` must be above zero. `age` is that of the account, in lead times.
+  explicit Budget(double late_share, const Account& account = {}, double age = 0)
+      : late_share_(late_share), age_(age), all_(account), own_(account) {}
 
-  void Note(const Sample& sample);
+  // `heeded` is whether the pool had the size that was proposed. If not, the late jobs are
+  // reported, but the strategy does not try to win them back.
+  void Note(const Sample& sample, bool heeded);
 
-  // The objective's share, but never zero.
-  double late_share() const { return late_share_; }
+  double late_share() const { return all_.late_jobs / std::max({all_.jobs, all_.late_jobs, 1.0}); }
   // 1 if no job was late, 0 if the objective is just met, and negative beyond that.
-  double left() const;
-  // For `peakiness` see Outlook.
-  double Pressure(double peakiness) const;
-  // Jobs have kept coming late under all the pressure that a debt alone can cause.
-  bool out_of_reach() const;
+  double left() const { return 1 - all_.late_jobs / std::max(late_share_ * all_.jobs, 1.0); }
+  double Allowance() const;
+  // The budget is overdrawn, and review after review has overdrawn it further.
+  bool failing() const;
 
   void Persist(Archive& archive);
 
@@ -39,22 +51,15 @@ class Budget {
   void Review(const Sample& sample);
 
   double late_share_;
-  // In lead times.
-  double age_ = 0;
-  // Fading sums.
-  double seconds_ = 0;
-  double leads_ = 0;
-  double jobs_ = 0;
-  double late_jobs_ = 0;
-  // The late jobs of the last few lead times, and the most that those have been.
-  double lump_ = 0;
-  double worst_lump_ = 0;
-
-  // Since the last review: its time, and the late jobs beyond the objective's share.
-  double review_leads_ = 0;
-  double review_excess_ = 0;
-  // In doublings.
-  double cap_lift_ = 0;
+  double age_;
+  Account all_;
+  // The jobs that the strategy answers for.
+  Account own_;
+  // The jobs of the last few lead times, and the most that those have been.
+  double rush_ = 0;
+  double largest_rush_ = 0;
+  Account since_review_;
+  int failed_reviews_ = 0;
 };
 
 }  // namespace bellows::internal::adaptive

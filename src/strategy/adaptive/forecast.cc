@@ -1,183 +1,157 @@
 #include "strategy/adaptive/forecast.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 namespace bellows::internal::adaptive {
 namespace {
 
-// Memories, in lead times.
-constexpr std::array kDemandMemory = {kLookBack / 4, kLookBack, 1.0, 4.0, 16.0, 1000.0};
-constexpr std::array kRateMemory = {0.125, 0.5, 2.0};
-constexpr double kModelMemory = 5000;
-constexpr double kLifetimeMemory = 10000;
-constexpr double kRecentErrorMemory = 24;
-constexpr double kAverageMemory = 32;
-constexpr double kSkillMemory = 100;
+using namespace std::chrono_literals;
 
-// A pool that has just started fills up, which says nothing about later errors.
-constexpr double kSettlingLeads = 2;
+// What the models assume until they have data, and the lead times of data that this is worth.
+constexpr std::array<double, 9> kTrendPrior = {0.2, 0.1, 0.2, 0.1, 0, 0.1, 0.1, 0, 0};
+constexpr std::array<double, 8> kSpreadPrior = {0.3, 0.2};
+constexpr double kCentreStiffness = 12;
+constexpr double kSpreadStiffness = 30;
+// The usual error that is assumed at first, in roots of slots.
+constexpr double kFirstError = 0.4;
 
-// The priors, in the order of Predict()'s inputs, and their strength in lead times of data.
-constexpr std::array kNeedPrior = {0.1, 0.0, 0.2, 0.0, 0.0, 0.1, 0.0, 0.0};
-constexpr std::array kSpreadPrior = {0.5, 0.2, 0.0};
-constexpr double kNeedStiffness = 30;
-constexpr double kSpreadStiffness = 10;
+// In lead times.
+constexpr double kRecentErrorMemory = 12;
+constexpr double kSettlingLeads = 3;
 
-// Arrivals by pure chance give about this spread.
-constexpr double kFirstSpread = 0.3;
-constexpr double kLeastSpread = 0.05;
-constexpr double kSpreadPerError = 0.75;
-// Errors of more spreads than this count less, so that one flash crowd cannot own the model.
-constexpr double kOutlier = 3;
-// A rise in arrivals is a surge only beyond this many times their usual noise.
-constexpr double kSurgeThreshold = 5;
-
-// The forecast's squared error against the plain average's, to start and to stop trusting it.
-constexpr double kTrustBelow = 0.85;
-constexpr double kDistrustAbove = 0.95;
-constexpr double kFirstLoss = 3;
-// At this age both limits are halved: one long burst can flatter a young forecast.
-constexpr double kTrustYouth = 8;
-
-double Rise(double from, double to) { return std::max(0.0, std::sqrt(to) - std::sqrt(from)); }
+// In roots of slots, and as a share of the usual error.
+constexpr double kLeastError = 0.03;
+constexpr double kLeastSpreadShare = 0.65;
+// Errors beyond this many spreads pull no harder on the centre.
+constexpr double kOutlierSpreads = 4;
 
 }  // namespace
 
-Forecaster::Forecaster(Duration wait)
-    : wait_(wait),
-      need_model_(kNeedPrior),
-      spread_model_(kSpreadPrior),
-      forecast_loss_(kFirstLoss),
-      average_loss_(kFirstLoss) {}
-
-Outlook Forecaster::Observe(const Sample& sample) {
-  const double leads = sample.leads();
-  age_ += leads;
-  undisturbed_ += leads;
-  for (std::size_t i = 0; i < kWindows; ++i) {
-    demand_[i].Add(sample.mean_demand, leads, kDemandMemory[i]);
-  }
-  for (std::size_t i = 0; i < kRateWindows; ++i) {
-    arrival_rate_[i].Add(sample.arrivals / sample.span.count(), leads, kRateMemory[i]);
-  }
-  lifetime_demand_.Add(demand(kMedium), leads, kLifetimeMemory);
-  lifetime_square_.Add(Square(demand(kMedium)), leads, kLifetimeMemory);
-  const double need = Need(sample);
-  peak_need_ = std::max(need, peak_need_ * Retained(leads, kModelMemory));
-  average_root_.Add(std::sqrt(need), leads, kAverageMemory);
-
-  const OpenForecast made = Predict(sample);
-  open_.Note(made, sample.span, sample.lead);
-  std::optional<Outcome> outcome;
-  const double horizon = open_.age(0) / sample.lead;
-  if (horizon >= 0.5 && undisturbed_ - horizon >= kSettlingLeads) {
-    Learn(open_[0], need, leads);
-    outcome = {.forecast = open_[0].forecast,
-               .need = need,
-               .work = sample.arrivals * (sample.service_time / sample.lead),
-               .leads = leads};
-  }
-  return {.need = need,
-          .forecast = made.forecast,
-          .outcome = outcome,
-          .predictable = predictable_,
-          .peak_need = std::max(peak_need_, made.forecast.need),
-          .lasting_demand = std::min({demand(kBrief), demand(kShort), demand(kMedium)}),
-          .recent_demand = demand(kShort),
-          .arriving_demand = arrival_rate_.back().value() * sample.service_time.count(),
-          .surge = Surge(sample),
-          .relative_spread = UsualSpread() / std::sqrt(demand(kLongRun) + 1),
-          .peakiness = (lifetime_square_.value() + 1) / (Square(lifetime_demand_.value()) + 1)};
+// Five minutes is there because timers are commonly set to it, or to one minute.
+Forecaster::Forecaster(const Trend& trend, const Level& level)
+    : trend_(trend),
+      level_(level),
+      rhythms_{Rhythm(5min, 5s, 300), Rhythm(1h, 15s, 72), Rhythm(24h, 2min, 7),
+               Rhythm(7 * 24h, 10min, 4)},
+      trend_model_(kTrendPrior),
+      bias_model_({}),
+      spread_model_(kSpreadPrior) {
+  usual_error_.Add(kFirstError, kSettlingLeads, kLongMemory);
+  recent_error_.Add(kFirstError, kSettlingLeads, kRecentErrorMemory);
 }
 
-double Forecaster::Need(const Sample& sample) const {
-  const Seconds service = sample.service_time;
-  double need = service * sample.demand / (service + wait_);
-  for (const Window window : {kInstant, kBrief}) {
-    const Seconds back = kDemandMemory[window] * sample.lead;
-    need = std::max(need,
-                    (service * sample.demand + back * demand(window)) / (service + wait_ + back));
+Outlook Forecaster::Observe(const Sample& sample, Seconds local_time) {
+  trend_.Note(sample);
+  const double root_of_need = Root(trend_.Need(sample));
+  level_.Note(sample, std::max(root_of_need, Root(trend_.Lasting(sample))));
+  stillness_.Note(sample);
+
+  undisturbed_ += sample.leads();
+  if (undisturbed_ >= kSettlingLeads) {
+    const std::size_t oldest = sample.steps_per_lead() - 1;
+    double outcome = root_of_need;
+    for (std::size_t age = 0; age < oldest; ++age) {
+      outcome = std::max(outcome, open_[age].root_of_need);
+    }
+    Learn(open_[oldest], outcome, sample);
   }
-  return need;
+
+  OpenForecast made = Predict(sample, local_time);
+  made.root_of_need = root_of_need;
+  open_.Push() = made;
+
+  std::fill(made.spread_inputs.end() - kRhythms, made.spread_inputs.end(), 0);
+  return {.forecast = made.forecast,
+          .without_calendar = {std::max(0.0, made.trend), Spread(made.spread_inputs)},
+          .usual_mean = level_.mean(),
+          .usual_deviation = level_.deviation(),
+          .peak = level_.peak(),
+          .recent_demand = trend_.demand(Trend::kBrief),
+          .surge = trend_.Surge(sample),
+          .falling = trend_.demand(Trend::kBrief) < trend_.demand(Trend::kMedium) / 2,
+          .still_demand = stillness_.demand()};
 }
 
-double Forecaster::Surge(const Sample& sample) {
-  const double usual = arrival_rate_.back().value();
-  const double root = std::sqrt(sample.arrivals / sample.span.count());
-  // The mean error in the root of a Poisson count.
-  const double chance = 0.4 / std::sqrt(sample.span.count());
-  const double surely = root - kSurgeThreshold * std::max(rate_noise_.value(), chance);
-  rate_noise_.Add(std::abs(root - std::sqrt(usual)), sample.leads(), kSkillMemory);
-  return std::max(0.0, Square(std::max(0.0, surely)) - usual) * sample.service_time.count();
-}
+Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local_time) {
+  using enum Trend::Window;
+  const auto demand = [&](Trend::Window window) { return Root(trend_.demand(window)); };
+  const auto arriving = [&](Trend::Window window) { return Root(trend_.Arriving(window, sample)); };
 
-double Forecaster::UsualSpread() const {
-  const double doubt = 1 / std::max(1.0, age_ - kSettlingLeads);
-  return std::max(kLeastSpread, std::lerp(usual_error_.value(), kFirstSpread, doubt));
-}
+  OpenForecast made = {.local_seconds = local_time.count(),
+                       .base = demand(kMedium),
+                       .usual_error = std::max(kLeastError, usual_error_.value())};
+  made.trend_inputs = {Root(sample.demand), demand(kBrief),     demand(kShort),   demand(kLong),
+                       demand(kLongRun),    arriving(kInstant), arriving(kBrief), arriving(kShort)};
+  for (double& input : made.trend_inputs) input -= made.base;
+  // The intercept, at the load's own scale.
+  made.trend_inputs.back() = demand(kLongRun) + 0.5;
+  made.trend = made.base + trend_model_.Predict(made.trend_inputs);
 
-Forecaster::OpenForecast Forecaster::Predict(const Sample& sample) const {
-  const auto arriving = [&](std::size_t window) {
-    return arrival_rate_[window].value() * sample.service_time.count();
-  };
-  const double base = demand(kLong);
-  OpenForecast made = {
-      .base_need = base,
-      .base_spread = UsualSpread(),
-      .need_inputs = {sample.demand - base, demand(kShort) - base, demand(kMedium) - base,
-                      demand(kLongRun) - base, arriving(0) - base, arriving(1) - base,
-                      arriving(2) - base, base},
-      .average_root = average_root_.value()};
-  const double need = std::max(0.0, base + need_model_.Predict(made.need_inputs));
-  made.spread_inputs = {(Rise(arriving(2), arriving(1)) + Rise(base, need)) / 2,
-                        recent_error_.value() - usual_error_.value(), made.base_spread};
-  const double spread = made.base_spread + spread_model_.Predict(made.spread_inputs);
-  made.forecast = {.need = need,
-                   .spread = std::max(made.base_spread / 2, spread),
-                   .level = (need + 1) / (demand(kLongRun) + 1)};
+  for (std::size_t i = 0; i < kRhythms; ++i) {
+    const Rhythm::Reading reading = rhythms_[i].Read(local_time);
+    made.bias_inputs[i] = reading.bias;
+    made.spread_inputs[made.spread_inputs.size() - kRhythms + i] = reading.risk;
+  }
+  const double centre = std::max(0.0, made.trend + bias_model_.Predict(made.bias_inputs));
+
+  const double rise =
+      std::max(0.0, arriving(kBrief) - arriving(kShort)) + std::max(0.0, made.trend - made.base);
+  const double room_to_rise = std::max(0.0, level_.mean() - centre);
+  const std::array inputs = {rise, centre, room_to_rise};
+  made.spread_inputs[0] = recent_error_.value() - usual_error_.value();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    usual_inputs_[i].Add(inputs[i], sample.leads(), kLongMemory);
+    made.spread_inputs[1 + i] = inputs[i] - usual_inputs_[i].value();
+  }
+  made.forecast = {.centre = centre, .spread = Spread(made.spread_inputs)};
   return made;
 }
 
-void Forecaster::Learn(const OpenForecast& made, double need, double leads) {
-  const Forecast& forecast = made.forecast;
-  const double error = std::abs(std::sqrt(need) - std::sqrt(forecast.need));
-  const double retained = Retained(leads, kModelMemory);
-  // Each sample counts by the inverse of the variance expected of it.
-  const double weight = leads / Square(forecast.spread);
-  const double slots_per_root_squared = 4 * (1 + std::max(forecast.need, made.base_need));
-  const double trust = kOutlier / std::max(kOutlier, error / forecast.spread);
-  need_model_.Add(made.need_inputs, need - made.base_need, weight * trust / slots_per_root_squared,
-                  retained);
-  spread_model_.Add(made.spread_inputs, kSpreadPerError * error - made.base_spread, weight,
-                    retained);
-  usual_error_.Add(kSpreadPerError * error, leads, kModelMemory);
-  recent_error_.Add(kSpreadPerError * error, leads, kRecentErrorMemory);
-  since_fit_ += leads;
-  if (since_fit_ >= 1) {
-    since_fit_ = 0;
-    need_model_.Fit(kNeedPrior, kNeedStiffness);
-    spread_model_.Fit(kSpreadPrior, kSpreadStiffness);
+double Forecaster::Spread(const SpreadModel::Vector& inputs) const {
+  const double usual = std::max(kLeastError, usual_error_.value());
+  return std::max(kLeastSpreadShare * usual, usual + spread_model_.Predict(inputs));
+}
+
+void Forecaster::Learn(const OpenForecast& made, double outcome, const Sample& sample) {
+  const double leads = sample.leads();
+  const double retained = Retained(leads, kLongMemory);
+  const double error = std::abs(outcome - made.forecast.centre);
+  const double spread = std::max(made.forecast.spread, kLeastSpreadShare * kLeastError);
+  // Each lesson counts by the precision that was expected of it. The calendar is there for the
+  // times when that is low, so its lessons all count alike.
+  const double weight = leads / (spread * std::max(spread, error / kOutlierSpreads));
+  const double even_weight = leads / Square(std::max(made.usual_error, kLeastError));
+  trend_model_.Add(made.trend_inputs, outcome - made.base, weight, retained);
+  bias_model_.Add(made.bias_inputs, outcome - made.trend, even_weight, retained);
+  spread_model_.Add(made.spread_inputs, error - made.usual_error, even_weight, retained);
+  usual_error_.Add(error, leads, kLongMemory);
+  recent_error_.Add(error, leads, kRecentErrorMemory);
+  for (Rhythm& rhythm : rhythms_) {
+    rhythm.Learn(Seconds(made.local_seconds), sample.span, outcome - made.trend);
   }
 
-  const double kept = Retained(leads, kSkillMemory);
-  forecast_loss_ = forecast_loss_ * kept + leads * Square(error);
-  average_loss_ = average_loss_ * kept + leads * Square(std::sqrt(need) - made.average_root);
-  const double limit = (predictable_ ? kDistrustAbove : kTrustBelow) * age_ / (age_ + kTrustYouth);
-  predictable_ = forecast_loss_ <= limit * average_loss_;
+  since_fit_ += leads;
+  if (since_fit_ < 1) return;
+  since_fit_ = 0;
+  trend_model_.Fit(kTrendPrior, kCentreStiffness);
+  bias_model_.Fit({}, kCentreStiffness);
+  spread_model_.Fit(kSpreadPrior, kSpreadStiffness);
 }
 
 void Forecaster::OpenForecast::Persist(Archive& archive) {
-  PersistFinite(archive, forecast.need, forecast.spread, forecast.level, base_need, base_spread,
-                average_root);
-  for (double& input : need_inputs) PersistFinite(archive, input);
+  PersistFinite(archive, local_seconds, root_of_need, base, trend, usual_error, forecast.centre,
+                forecast.spread);
+  for (double& input : trend_inputs) PersistFinite(archive, input);
+  for (double& input : bias_inputs) PersistFinite(archive, input);
   for (double& input : spread_inputs) PersistFinite(archive, input);
 }
 
 void Forecaster::Persist(Archive& archive) {
-  PersistFinite(archive, age_, undisturbed_, peak_need_, since_fit_, forecast_loss_, average_loss_);
-  archive(demand_, arrival_rate_, rate_noise_, lifetime_demand_, lifetime_square_, average_root_,
-          open_, need_model_, spread_model_, usual_error_, recent_error_, predictable_);
+  archive(trend_, level_, stillness_, rhythms_, open_, trend_model_, bias_model_, spread_model_,
+          usual_error_, recent_error_, usual_inputs_);
+  PersistAmounts(archive, undisturbed_, since_fit_);
 }
 
 }  // namespace bellows::internal::adaptive

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include "bellows/model/count.h"
+#include "strategy/adaptive/sample.h"
 
 namespace bellows::internal::adaptive {
 namespace {
@@ -13,7 +15,7 @@ constexpr double kBootsRemembered = 8;
 // The guess until a boot has been seen. Nothing but the rounds tells the host's time scale.
 constexpr Seconds kUnseenBoot = std::chrono::minutes(1);
 constexpr double kMostRoundsPerUnseenBoot = 60;
-constexpr Seconds kShortestLead = std::chrono::microseconds(1);
+constexpr Seconds kShortestRound = std::chrono::microseconds(1);
 
 }  // namespace
 
@@ -48,12 +50,22 @@ void LeadTime::TimeLaunch(const Counts& before, const Counts& now) {
   if (timed_launch_->place == 0 || timed_launch_->place > now.booting) timed_launch_.reset();
 }
 
-Seconds LeadTime::value() const {
+Seconds LeadTime::boot() const {
   const Seconds round(round_seconds_.value());
   const Seconds seen(boot_seconds_.value());
-  const Seconds learnt =
-      seen > Seconds::zero() ? seen : std::min(kUnseenBoot, kMostRoundsPerUnseenBoot * round);
-  return std::max(kShortestLead, (boot_time_ ? Seconds(*boot_time_) : learnt) + round);
+  // A boot is seen to end up to a round after it did.
+  if (boot_time_) return std::max(Seconds(*boot_time_), seen - round);
+  return seen > Seconds::zero() ? seen : std::min(kUnseenBoot, kMostRoundsPerUnseenBoot * round);
+}
+
+Seconds LeadTime::ShortestStep(Duration load_age) const {
+  // A little less, so that rounding cannot cost a whole round.
+  return 0.999 * (boot() + load_age) / (kMostStepsPerLead - 1);
+}
+
+Seconds LeadTime::value(Duration load_age) const {
+  const Seconds round = std::max(kShortestRound, Seconds(round_seconds_.value()));
+  return boot() + load_age + round * std::max(1.0, std::ceil(ShortestStep(load_age) / round));
 }
 
 void LeadTime::Persist(Archive& archive) {

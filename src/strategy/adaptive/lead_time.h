@@ -1,5 +1,9 @@
-// The lead time is how long after a change in load new capacity can be there: a boot and one round.
-// It is the strategy's unit of time.
+// The lead time is how long after a change in load new capacity can be there. It is the strategy's
+// unit of time:
+//
+//   delay = boot + the age of the load when it is read
+//   step  = the fewest whole rounds that make a tenth of the delay
+//   lead  = delay + step
 
 #pragma once
 
@@ -14,13 +18,16 @@ namespace bellows::internal::adaptive {
 
 class LeadTime {
  public:
-  // Without a boot time it times launches, one at a time, from the counts alone.
+  // It times launches, one at a time, from the counts alone. What it sees replaces `boot_time`
+  // only if that is unset or too short.
   explicit LeadTime(std::optional<Duration> boot_time) : boot_time_(boot_time) {}
 
   // Call in every round.
   void Observe(const Context& context);
 
-  Seconds value() const;
+  Seconds boot() const;
+  Seconds ShortestStep(Duration load_age) const;
+  Seconds value(Duration load_age) const;
 
   void Persist(Archive& archive);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "bellows/model/count.h"
 #include "strategy/adaptive/fading.h"
@@ -9,20 +10,24 @@
 namespace bellows::internal::adaptive {
 namespace {
 
-constexpr double kServiceMemory = 100;
-// How far one step's completions may exceed what its busy slots suggest.
-constexpr double kMostSurprise = 100;
-// Late jobs that must be estimated are overestimated, since a miss is the worse mistake.
-constexpr double kLateCaution = 1.25;
-// Limits on guessing the service time: in multiples of the jobs expected to end, and in lead times.
-constexpr double kMostChurn = 8;
-constexpr double kLongestGuessedService = 8;
+// How many times the jobs expected to end may be believed to have ended: if they are counted, and
+// if they are guessed from the churn, which a batch of arrivals inflates.
+constexpr double kMostCountedSurprise = 100;
+constexpr double kMostGuessedSurprise = 4;
 
 double JobCount(std::int64_t count) { return ToCount(count); }
+double Added(std::int64_t before, std::int64_t now) { return JobCount(Excess(now, before)); }
 
 bool TotalsAdvance(const std::optional<LoadTotals>& before, const std::optional<LoadTotals>& now) {
   return before && now && now->arrivals >= before->arrivals &&
-         now->late_starts >= before->late_starts && !(now->busy_time < before->busy_time);
+         now->late_starts >= before->late_starts && now->abandoned >= before->abandoned &&
+         !(now->busy_time < before->busy_time);
+}
+
+// A total that is still zero may be one that the host does not keep.
+double AddedSeconds(Seconds before, Seconds now, double estimate, double most) {
+  const double added = (now - before).count();
+  return now > Seconds::zero() && added >= 0 ? std::min(added, most) : estimate;
 }
 
 }  // namespace
@@ -32,108 +37,132 @@ std::optional<Seconds> LoadMeter::SinceReading(Time measured) const {
 }
 
 void LoadMeter::Restart(const Load& load, Time measured) {
-  last_ = ReadGauges(load, measured, Seconds::zero());
+  last_ = Gauges::Of(load, measured);
   last_change_ = 0;
+  step_ = {};
   backlog_ = std::min(backlog_, last_->queued);
+  lost_ = 0;
 }
 
-Sample LoadMeter::Read(const Load& load, Time measured, Seconds lead, double most_demand) {
-  const Gauges now = ReadGauges(load, measured, lead);
-  const Gauges before = last_.value_or(now);
-  const Seconds span = Elapsed(before.time, now.time);
-  last_ = now;
-
-  Flow flow = Estimate(before, now, span, lead);
-  if (TotalsAdvance(before.totals, now.totals)) Count(before, now, span, flow);
-  last_change_ = now.jobs() - before.jobs();
-  flow.mean_busy = std::min(flow.mean_busy, most_demand);
-
-  const double most_completions = kMostSurprise * (1 + flow.mean_busy * (span / ServiceTime(lead)));
-  if (flow.completions) {
-    const double retained = Retained(span / lead, kServiceMemory);
-    // An idle pool says nothing new about its jobs, so it forgets nothing.
-    const double kept = flow.mean_busy > 0 ? retained : 1;
-    busy_seconds_ = busy_seconds_ * kept + flow.mean_busy * span.count();
-    completions_ = completions_ * kept + std::min(*flow.completions, most_completions);
-  }
-  const Seconds service_time = ServiceTime(lead);
-
-  const double backlog_before = backlog_;
-  backlog_ -= (flow.mean_queued - backlog_) * std::expm1(-(span / service_time));
-  backlog_ = std::min(backlog_, now.jobs());
-  const double mean_demand = flow.mean_busy + flow.mean_queued - (backlog_before + backlog_) / 2;
-  const double most_arrivals = most_completions + most_demand;
-  return {.span = span,
-          .lead = lead,
-          .service_time = service_time,
-          .demand = std::min(now.jobs() - backlog_, most_demand),
-          .backlog = backlog_,
-          .mean_demand = std::clamp(mean_demand, 0.0, most_demand),
-          .arrivals = std::min(flow.arrivals, most_arrivals),
-          .late_starts = std::min(flow.late_starts, most_arrivals),
-          .off_scale = std::max(now.jobs() - backlog_, mean_demand) >= most_demand};
-}
-
-LoadMeter::Gauges LoadMeter::ReadGauges(const Load& load, Time measured, Seconds lead) const {
-  Gauges gauges = {
-      .time = measured, .busy = JobCount(load.busy_slots), .queued = JobCount(load.queued)};
-  if (load.totals && load.totals->arrivals > 0) gauges.totals = load.totals;
-  // Failing a clock on the queue, the busy slots tell how fast it moves.
-  gauges.overdue = load.oldest_wait
-                       ? *load.oldest_wait > wait_
-                       : gauges.queued * ServiceTime(lead) > gauges.busy * Seconds(wait_);
-  return gauges;
-}
-
-// One job of a lead time stands in until some have ended.
-Seconds LoadMeter::ServiceTime(Seconds lead) const {
-  return (Seconds(busy_seconds_) + lead) / (completions_ + 1);
-}
-
-LoadMeter::Flow LoadMeter::Estimate(const Gauges& before, const Gauges& now, Seconds span,
-                                    Seconds lead) const {
-  Flow flow = {.mean_busy = (before.busy + now.busy) / 2,
-               .mean_queued = (before.queued + now.queued) / 2};
+void LoadMeter::Read(const Load& load, Time measured, const Scale& scale) {
+  if (!last_ || measured <= last_->time) return;
+  const Gauges before = *last_;
+  const Gauges now = Gauges::Of(load, measured);
+  const double seconds = Seconds(Elapsed(before.time, now.time)).count();
   const double change = now.jobs() - before.jobs();
-  const double ended = flow.mean_busy * (span / ServiceTime(lead));
-  flow.arrivals = std::max(0.0, change + ended);
-  if (now.overdue) flow.late_starts = kLateCaution * std::max(0.0, ended + now.busy - before.busy);
-  if (now.totals) return flow;
-  // If m jobs come and m go at random in each step, the second difference of the number in the
-  // pool has a variance of 4m. Bursts of arrivals would inflate it, hence the cap.
-  const double churn = std::min(Square(change - last_change_) / 4, kMostChurn * ended + 1);
-  flow.completions = churn + flow.mean_busy * (span / lead) / kLongestGuessedService;
-  return flow;
+  const bool counted = TotalsAdvance(before.totals, now.totals);
+
+  QueueFlow queue = {
+      .span = Seconds(seconds), .queued = now.queued, .oldest_wait = load.oldest_wait};
+  double busy_seconds = (before.busy + now.busy) / 2 * seconds;
+  double queued_seconds = (before.queued + now.queued) / 2 * seconds;
+  if (counted) {
+    const LoadTotals& from = *before.totals;
+    const LoadTotals& to = *now.totals;
+    queue.arrivals = Added(from.arrivals, to.arrivals);
+    queue.abandoned = Added(from.abandoned, to.abandoned);
+    if (to.late_starts > 0) queue.late_starts = Added(from.late_starts, to.late_starts);
+    const double most = (std::max(before.jobs(), now.jobs()) + queue.arrivals) * seconds;
+    busy_seconds = AddedSeconds(from.busy_time, to.busy_time, busy_seconds, most);
+    queued_seconds = AddedSeconds(from.queued_time, to.queued_time, queued_seconds, most);
+  }
+  busy_seconds = std::min(busy_seconds, scale.most_demand * seconds);
+
+  const double expected_ends = busy_seconds / service_time_.value(scale.lead).count();
+  const double most_ends = kMostCountedSurprise * (expected_ends + 1);
+  const double leads = seconds / scale.lead.count();
+  if (counted) {
+    const double ends = std::clamp(queue.arrivals - queue.abandoned - change, 0.0, most_ends);
+    service_time_.Note({.busy_seconds = busy_seconds, .falls = ends, .churn = ends}, leads);
+  } else if (now.totals) {
+    queue.arrivals = std::max(0.0, change + expected_ends);
+  } else {
+    queue.arrivals = std::max(0.0, change) + expected_ends * service_time_.hidden_share();
+    const double churn = Square(change - last_change_) / 4;
+    service_time_.Note({.busy_seconds = busy_seconds,
+                        .falls = std::clamp(-change, 0.0, most_ends),
+                        .churn = std::min(churn, kMostGuessedSurprise * expected_ends)},
+                       leads);
+  }
+  const double most_jobs = most_ends + scale.most_demand;
+  queue.arrivals = std::min(queue.arrivals, most_jobs);
+  queue.abandoned = std::min(queue.abandoned, most_jobs);
+  queue.starts = expected_ends;
+
+  step_.seconds += seconds;
+  step_.busy_seconds += busy_seconds;
+  step_.queued_seconds += queued_seconds;
+  step_.arrivals += queue.arrivals;
+  step_.abandoned += queue.abandoned;
+  step_.late_jobs += std::min(late_counter_.Note(queue), most_jobs);
+  last_ = now;
+  last_change_ = change;
 }
 
-void LoadMeter::Count(const Gauges& before, const Gauges& now, Seconds span, Flow& flow) {
-  const LoadTotals& from = *before.totals;
-  const LoadTotals& to = *now.totals;
-  flow.arrivals = JobCount(Excess(to.arrivals, from.arrivals));
-  flow.completions = std::max(0.0, flow.arrivals + before.jobs() - now.jobs());
-  // A total that is still zero may be one that the host does not keep.
-  if (to.late_starts > 0) flow.late_starts = JobCount(Excess(to.late_starts, from.late_starts));
-  const auto take_mean = [&](Seconds sum_before, Seconds sum_now, double& mean) {
-    const double counted = (sum_now - sum_before) / span;
-    const double most = std::max(before.jobs(), now.jobs()) + flow.arrivals;
-    if (sum_now > Seconds::zero() && counted >= 0) mean = std::min(counted, most);
-  };
-  take_mean(from.busy_time, to.busy_time, flow.mean_busy);
-  take_mean(from.queued_time, to.queued_time, flow.mean_queued);
+Sample LoadMeter::CloseStep(const Scale& scale) {
+  const Flow step = std::exchange(step_, {});
+  const double jobs = last_.value_or(Gauges{}).jobs();
+  const Seconds service_time = service_time_.value(scale.lead);
+  const double ending = -std::expm1(-step.seconds / service_time.count());
+
+  const double offset_before = lost_ - backlog_;
+  backlog_ = ZeroIfTiny(backlog_ + (step.queued_seconds / step.seconds - backlog_) * ending);
+  const double steady_lost = step.abandoned / step.seconds * service_time.count();
+  lost_ = ZeroIfTiny(lost_ + (steady_lost - lost_) * ending);
+  backlog_ = std::min(backlog_, jobs + lost_);
+  const double demand = jobs - backlog_ + lost_;
+  const double mean_demand = (step.busy_seconds + step.queued_seconds) / step.seconds +
+                             (offset_before + lost_ - backlog_) / 2;
+
+  const Seconds wait = Patience(step);
+  const double not_due_before = std::exchange(not_yet_due_, late_counter_.arrivals().Within(wait));
+  return {.span = Seconds(step.seconds),
+          .lead = scale.lead,
+          .service_time = service_time,
+          .wait = wait,
+          .demand = std::clamp(demand, 0.0, scale.most_demand),
+          .backlog = std::max(0.0, backlog_ - lost_),
+          .not_yet_due = not_yet_due_,
+          .mean_demand = std::clamp(mean_demand, 0.0, scale.most_demand),
+          .arrivals = step.arrivals,
+          .fell_due = std::max(0.0, not_due_before + step.arrivals - not_yet_due_),
+          .late_jobs = step.late_jobs,
+          .off_scale = std::max(demand, mean_demand) >= scale.most_demand};
+}
+
+// A caller that gives up has waited about as long as the others did then: queued time / arrivals.
+// Callers that sat out the whole wait count too, so that one impatient caller changes little.
+Seconds LoadMeter::Patience(const Flow& step) {
+  constexpr double kCallersRemembered = 100;
+  const double callers = std::max(step.abandoned, step.late_jobs);
+  const double waited = std::min(wait_.count(), step.queued_seconds / std::max(step.arrivals, 1.0));
+  const double lacking = callers > 0 ? step.abandoned / callers * (wait_.count() - waited) : 0;
+  impatience_ += (1 - Retained(callers, kCallersRemembered)) * (lacking - impatience_);
+  impatience_ = ZeroIfTiny(impatience_);
+  return std::max(Seconds::zero(), wait_ - Seconds(impatience_));
+}
+
+LoadMeter::Gauges LoadMeter::Gauges::Of(const Load& load, Time measured) {
+  return {.time = measured,
+          .busy = JobCount(load.busy_slots),
+          .queued = JobCount(load.queued),
+          .totals = load.totals && load.totals->arrivals > 0 ? load.totals : std::nullopt};
 }
 
 void LoadMeter::Gauges::Persist(Archive& archive) {
-  PersistFinite(archive, busy, queued);
+  PersistAmounts(archive, busy, queued);
   bool counted = totals.has_value();
   LoadTotals sums = totals.value_or(LoadTotals{});
-  archive(time, overdue, counted, sums.arrivals, sums.late_starts, sums.busy_time,
+  archive(time, counted, sums.arrivals, sums.late_starts, sums.abandoned, sums.busy_time,
           sums.queued_time);
   totals = counted ? std::optional(sums) : std::nullopt;
 }
 
 void LoadMeter::Persist(Archive& archive) {
-  archive(last_);
-  PersistFinite(archive, last_change_, backlog_, busy_seconds_, completions_);
+  archive(service_time_, late_counter_, last_);
+  PersistFinite(archive, last_change_, impatience_);
+  PersistAmounts(archive, step_.seconds, step_.busy_seconds, step_.queued_seconds, step_.arrivals,
+                 step_.abandoned, step_.late_jobs, backlog_, lost_, not_yet_due_);
 }
 
 }  // namespace bellows::internal::adaptive

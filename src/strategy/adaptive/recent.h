@@ -1,59 +1,36 @@
-// What was noted at each step of the last lead time, oldest first, in fixed storage.
+// The last few values of a series, in fixed storage.
 
 #pragma once
 
 #include <array>
 #include <cstddef>
 
-#include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
 
 namespace bellows::internal::adaptive {
 
-// Rounds that come faster than this are taken together as one step.
-inline constexpr int kMostStepsPerLead = 32;
-
-template <typename Value>
+template <typename Value, std::size_t N>
 class Recent {
  public:
-  // Afterwards the oldest value is the one noted closest to `lead` ago.
-  void Note(const Value& value, Seconds since_last, Seconds lead) {
-    for (std::size_t i = 0; i < size_; ++i) entries_[Place(i)].age += since_last;
-    while (size_ == kCapacity || (size_ > 1 && age(0) + age(1) > 2 * lead)) {
-      first_ = Place(1);
-      --size_;
-    }
-    entries_[Place(size_++)] = {.value = value};
+  // The place of the newest value. It still holds the oldest one, which it replaces.
+  Value& Push() {
+    newest_ = (newest_ + 1) % N;
+    return values_[newest_];
   }
 
-  void Clear() { size_ = 0; }
+  // The value pushed `age` pushes before the newest one. `age` must be below N.
+  Value& operator[](std::size_t age) { return values_[(newest_ + N - age) % N]; }
+  const Value& operator[](std::size_t age) const { return values_[(newest_ + N - age) % N]; }
 
-  std::size_t size() const { return size_; }
-  const Value& operator[](std::size_t i) const { return entries_[Place(i)].value; }
-  Seconds age(std::size_t i) const { return entries_[Place(i)].age; }
+  void Fill(const Value& value) { values_.fill(value); }
 
   void Persist(Archive& archive) {
-    std::size_t size = size_;
-    archive(size);
-    if (!archive.Require(size <= kCapacity, "the history is too long")) return;
-    size_ = size;
-    for (std::size_t i = 0; i < size_; ++i)
-      archive(entries_[Place(i)].age, entries_[Place(i)].value);
+    for (std::size_t age = 0; age < N; ++age) archive((*this)[age]);
   }
 
  private:
-  static constexpr std::size_t kCapacity = kMostStepsPerLead + 4;
-
-  struct Entry {
-    Value value{};
-    Seconds age{};
-  };
-
-  std::size_t Place(std::size_t i) const { return (first_ + i) % kCapacity; }
-
-  std::array<Entry, kCapacity> entries_{};
-  std::size_t first_ = 0;
-  std::size_t size_ = 0;
+  std::array<Value, N> values_{};
+  std::size_t newest_ = 0;
 };
 
 }  // namespace bellows::internal::adaptive

@@ -1,0 +1,41 @@
+// The mean time for which a job holds a slot: busy time / jobs that ended.
+//
+// Where the host counts no jobs, the number in the pool gives two lower bounds on those that ended,
+// and the higher one is used. One is the sum of its falls. The other is its churn: if m jobs come
+// and m go at random between readings, its second difference has a variance of 4m.
+
+#pragma once
+
+#include "bellows/model/time.h"
+#include "bellows/strategy/archive.h"
+
+namespace bellows::internal::adaptive {
+
+class ServiceTime {
+ public:
+  // What the time between two readings showed. Where jobs are counted, both bounds are the count.
+  struct Evidence {
+    double busy_seconds = 0;
+    double falls = 0;
+    double churn = 0;
+  };
+
+  ServiceTime() = default;
+  explicit ServiceTime(const Evidence& known) : sums_(known) {}
+
+  void Note(const Evidence& evidence, double leads);
+
+  // One job of a lead time stands in until some have ended.
+  Seconds value(Seconds lead) const;
+  // The share of the jobs that end whose place is taken before a reading can show it.
+  double hidden_share() const;
+
+  void Persist(Archive& archive);
+
+ private:
+  double ended() const;
+
+  Evidence sums_;
+};
+
+}  // namespace bellows::internal::adaptive

@@ -1,0 +1,95 @@
+#include "strategy/adaptive/tuner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "bellows/model/count.h"
+#include "strategy/adaptive/fading.h"
+#include "strategy/adaptive/settings.h"
+
+namespace bellows::internal::adaptive {
+namespace {
+
+constexpr double kLeadsPerChoice = 3;
+// A calm record favours a gentle catch-up. So once the overdue jobs alone are this share of the
+// budget, the catch-up is at least this.
+constexpr double kAlarmShare = 0.1;
+constexpr double kAlarmCatchUp = 4;
+// The calendar matters once it adds half an instance, and this share of the size.
+constexpr double kCalendarShare = 0.1;
+
+int WholeInstances(double instances) { return CeilToCount(instances - kRoundOff); }
+
+}  // namespace
+
+Plan Tuner::Step(const Sample& sample, const Outlook& outlook, const RealPool& pool,
+                 double allowance) {
+  const Sizing sizing(sample, outlook, outlook.forecast, pool.shape.slots_per_instance);
+  shadows_.Step(sample, outlook.forecast, sizing, pool.shape);
+  Review(sample, pool.heeded, allowance);
+  return Blend(sample, outlook, sizing, pool);
+}
+
+void Tuner::Review(const Sample& sample, bool heeded, double allowance) {
+  period_.seconds += sample.span.count();
+  period_.leads += sample.leads();
+  period_.jobs += sample.arrivals;
+  period_.late_jobs += sample.late_jobs;
+  period_.unheeded = period_.unheeded || !heeded;
+  if (period_.leads < kLeadsPerChoice) return;
+  choice_.Record(shadows_.TakeTally(), std::exchange(period_, {}));
+  choice_.Choose(allowance);
+}
+
+Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
+                  const RealPool& pool) const {
+  const int slots = pool.shape.slots_per_instance;
+  const Sizing plain(sample, outlook, outlook.without_calendar, slots);
+  const SettingTable& settings = Settings();
+  float wish = 0;
+  float plain_wish = 0;
+  float held = 0;
+  float band = 0;
+  float catch_up = 0;
+  for (const Followed& followed : choice_.followed()) {
+    const auto weight = static_cast<float>(followed.weight);
+    const std::size_t i = followed.setting;
+    wish += weight * sizing.Wish(settings.margin[i], settings.floor[i]);
+    plain_wish += weight * plain.Wish(settings.margin[i], settings.floor[i]);
+    held += weight * shadows_.held(i);
+    band += weight * settings.band[i];
+    catch_up += weight * settings.catch_up[i];
+  }
+  const double overdue = sample.demand + sample.backlog - pool.ready_slots - sample.not_yet_due;
+  if (overdue > 1 + kAlarmShare * choice_.budget())
+    catch_up = Higher(catch_up, static_cast<float>(kAlarmCatchUp));
+  const float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
+                                     static_cast<float>(pool.ready_slots / slots));
+  const double covered = std::max(wish, sizing.base());
+  const double calendar = covered - std::max(plain_wish, plain.base());
+  const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * covered);
+
+  if (outlook.still_demand && sample.backlog < 1 && !calendar_matters) {
+    const double size = *outlook.still_demand / slots;
+    return {.least = WholeInstances(size),
+            .most = WholeInstances(size + 1),
+            .forecast = *outlook.still_demand};
+  }
+  const double forecast = Square(outlook.forecast.centre);
+  // A fall is an error like any other and widens the spread, but it is no reason to launch.
+  if (outlook.falling && !calendar_matters)
+    wish = Lower(wish, static_cast<float>(pool.slots / slots));
+  return {.least = WholeInstances(std::max(wish, urgent)),
+          .most = WholeInstances(sizing.Kept(held, urgent, band)),
+          .forecast = forecast,
+          .margin = covered * slots - forecast,
+          .catch_up = std::max(0.0, urgent - covered) * slots,
+          .for_calendar = calendar_matters && calendar >= urgent - covered};
+}
+
+void Plan::Persist(Archive& archive) {
+  archive(least, most, for_calendar);
+  PersistFinite(archive, forecast, margin, catch_up);
+}
+
+}  // namespace bellows::internal::adaptive
