@@ -21,6 +21,8 @@ bellows_add_library(bellows
   PUBLIC bellows::core absl::status absl::statusor
   PRIVATE absl::strings absl::time fmt::fmt Threads::Threads
   NEEDS absl fmt Threads)
+# Without this g++ leaves adaptive's loops over its settings scalar. It changes no result.
+target_compile_options(bellows PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math>)
 
 foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/kubernetes cli)
   add_subdirectory(${folder})

@@ -36,7 +36,7 @@ const std::vector<Sample> kSamples = {
     {"watermark", PoolKind::kCount, [] { return Watermark(); }, "5, 5, 5, 5, 5, 5, 5, 5"},
     {"burst", PoolKind::kCount, [] { return Burst(); }, "15, 15, 3, 3, 3, 3, 3, 3"},
     {"adaptive", PoolKind::kCount, [] { return Adaptive({.boot_time = 30s}); },
-     "7, 8, 8, 8, 8, 8, 8, 8"},
+     "6, 6, 6, 6, 6, 6, 6, 6"},
     {"combinators", PoolKind::kCount,
      [] {
        StrategyPtr inner = Stabilize(Spare(Fixed(0)), {.shrink_window = 1min});

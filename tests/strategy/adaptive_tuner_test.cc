@@ -88,7 +88,7 @@ class AdaptiveChoice : public ::testing::Test {
     for (int period = 0; period < 300; ++period) {
       const double late_jobs = 1000 * real_factor * LateShare(margin) * (period > 0 ? 1 : 0);
       choice.Record(tally, {.seconds = 240, .leads = 4, .jobs = 1000, .late_jobs = late_jobs});
-      choice.Choose(allowance);
+      choice.Choose(allowance, 1);
       margin = 0;
       for (const Followed& each : choice.followed()) {
         margin += each.weight * Settings().margin[each.setting];

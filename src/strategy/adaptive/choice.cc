@@ -32,7 +32,6 @@ constexpr int kPriceHalvings = 7;
 constexpr double kTolerance = 0.02;
 constexpr double kYoungTolerance = 2.5;
 
-constexpr double kLumpLeads = 0.25;
 // What a launch costs beyond its boot, in lead times. On top of that, a pool that does not rest
 // loses up to this share of its cost: half of it at this many launches an instance and lead time.
 constexpr double kLaunchPrice = 0.4;
@@ -87,7 +86,7 @@ float WeightedMean(const Column& weights, const Column& values) {
 
 }  // namespace
 
-Choice::Choice(double late_share) : late_share_(late_share) { Choose(1); }
+Choice::Choice(double late_share) : late_share_(late_share) { Choose(1, 1); }
 
 void Choice::Record(const Tally& tally, const Period& period) {
   age_ += period.leads;
@@ -116,12 +115,12 @@ void Choice::Record(const Tally& tally, const Period& period) {
       ZeroIfTiny(followed_late_jobs_ * retained + heeded * FollowedMean(late_jobs));
 }
 
-void Choice::Choose(double allowance) {
+void Choice::Choose(double allowance, double randomness) {
   const double prior = kCalibrationPrior * budget();
   const double calibration = (real_late_jobs_ + prior) / (followed_late_jobs_ + prior);
   const auto per_late_job = static_cast<float>(calibration / budget());
   const auto per_cost = static_cast<float>(1 / (FollowedMean(record_.cost) + 1));
-  Column scores = Doubts();
+  Column scores = Doubts(randomness);
   Column spent;
   for (std::size_t i = 0; i < kSettings; ++i) {
     const float churn = record_.launches[i] * per_cost;
@@ -160,17 +159,18 @@ double Choice::FollowedMean(const Column& column) const {
   return mean;
 }
 
-Column Choice::Doubts() const {
+Column Choice::Doubts(double randomness) const {
   const SettingTable& settings = Settings();
   // A normal distribution leaves less than the late share beyond this many deviations.
   const auto floor = static_cast<float>(Root(-2 * std::log(late_share_)));
   const auto margin = static_cast<float>(kFirstMargin * floor);
   const auto doubt = static_cast<float>(kDoubt / (1 + Square(age_ / kDoubtAge)));
+  const auto floor_weight = static_cast<float>(randomness / 2);
   Column doubts;
   for (std::size_t i = 0; i < kSettings; ++i) {
     const float off_margin = settings.margin[i] - margin;
     const float off_floor = Higher(settings.floor[i], kLowestFloor) - floor;
-    doubts[i] = doubt * (off_margin * off_margin + off_floor * off_floor / 2);
+    doubts[i] = doubt * (off_margin * off_margin + floor_weight * off_floor * off_floor);
   }
   return doubts;
 }

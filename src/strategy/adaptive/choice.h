@@ -45,8 +45,9 @@ class Choice {
   explicit Choice(double late_share);
 
   void Record(const Tally& tally, const Period& period);
-  // `allowance` is the share of the budget of late jobs that may be spent.
-  void Choose(double allowance);
+  // `allowance` is the share of the budget of late jobs that may be spent. For `randomness` see
+  // Outlook: a load that can be forecast needs no steady size.
+  void Choose(double allowance, double randomness);
 
   // The late jobs that the objective allows over the record.
   double budget() const { return late_share_ * jobs_ + 1; }
@@ -59,7 +60,7 @@ class Choice {
   static constexpr std::size_t kMostFollowed = 32;
 
   double FollowedMean(const Column& column) const;
-  Column Doubts() const;
+  Column Doubts(double randomness) const;
 
   double late_share_;
   // In lead times.

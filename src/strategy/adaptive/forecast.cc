@@ -27,6 +27,11 @@ constexpr double kLeastSpreadShare = 0.65;
 // Errors beyond this many spreads pull no harder on the centre.
 constexpr double kOutlierSpreads = 4;
 
+// A plain average is wrong by about 0.7 deviations. The power makes a sharp line of the ratio.
+double Randomness(double usual_error, double deviation) {
+  return Square(Square(std::min(1.0, usual_error / (0.7 * deviation + kLeastError))));
+}
+
 }  // namespace
 
 // Five minutes is there because timers are commonly set to it, or to one minute.
@@ -65,12 +70,13 @@ Outlook Forecaster::Observe(const Sample& sample, Seconds local_time) {
   std::fill(made.spread_inputs.end() - kRhythms, made.spread_inputs.end(), 0);
   return {.forecast = made.forecast,
           .without_calendar = {std::max(0.0, made.trend), Spread(made.spread_inputs)},
+          .randomness = Randomness(made.usual_error, level_.deviation()),
           .usual_mean = level_.mean(),
           .usual_deviation = level_.deviation(),
           .peak = level_.peak(),
           .recent_demand = trend_.demand(Trend::kBrief),
           .surge = trend_.Surge(sample),
-          .falling = trend_.demand(Trend::kBrief) < trend_.demand(Trend::kMedium) / 2,
+          .falling = sample.demand < trend_.demand(Trend::kMedium) / 2,
           .still_demand = stillness_.demand()};
 }
 

@@ -37,6 +37,8 @@ struct Forecast {
 struct Outlook {
   Forecast forecast{};
   Forecast without_calendar{};
+  // From 0, if the forecast explains all changes of the need, to 1, if a plain average is as good.
+  double randomness = 1;
   // See level.h.
   double usual_mean = 0;
   double usual_deviation = 0;

@@ -25,8 +25,9 @@ void Level::Note(const Sample& sample, double root_of_need) {
   peak_ = FadedPeak(peak_, root_of_need, leads, kLongMemory);
   latest_peak_ = FadedPeak(latest_peak_, root_of_need, leads, lull_.patience() / 3);
 
-  const double retained = Retained(leads, gone() ? lull_.patience() : kLevelMemory);
+  // Only other jobs displace the usual level, so it is still there when a pause ends.
   const double jobs = sample.arrivals;
+  const double retained = Retained(leads, gone() && jobs > 0 ? lull_.patience() : kLevelMemory);
   sums_ = {.jobs = ZeroIfTiny(sums_.jobs * retained + jobs),
            .roots = ZeroIfTiny(sums_.roots * retained + jobs * root_of_need),
            .squares = ZeroIfTiny(sums_.squares * retained + jobs * Square(root_of_need))};

@@ -26,19 +26,20 @@ Plan Tuner::Step(const Sample& sample, const Outlook& outlook, const RealPool& p
                  double allowance) {
   const Sizing sizing(sample, outlook, outlook.forecast, pool.shape.slots_per_instance);
   shadows_.Step(sample, outlook.forecast, sizing, pool.shape);
-  Review(sample, pool.heeded, allowance);
+  Note(sample, pool.heeded);
+  if (period_.leads >= kLeadsPerChoice) {
+    choice_.Record(shadows_.TakeTally(), std::exchange(period_, {}));
+    choice_.Choose(allowance, outlook.randomness);
+  }
   return Blend(sample, outlook, sizing, pool);
 }
 
-void Tuner::Review(const Sample& sample, bool heeded, double allowance) {
+void Tuner::Note(const Sample& sample, bool heeded) {
   period_.seconds += sample.span.count();
   period_.leads += sample.leads();
   period_.jobs += sample.arrivals;
   period_.late_jobs += sample.late_jobs;
   period_.unheeded = period_.unheeded || !heeded;
-  if (period_.leads < kLeadsPerChoice) return;
-  choice_.Record(shadows_.TakeTally(), std::exchange(period_, {}));
-  choice_.Choose(allowance);
 }
 
 Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& sizing,

@@ -48,7 +48,7 @@ class Tuner {
   void Persist(Archive& archive) { archive(shadows_, choice_, period_); }
 
  private:
-  void Review(const Sample& sample, bool heeded, double allowance);
+  void Note(const Sample& sample, bool heeded);
   Plan Blend(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
              const RealPool& pool) const;
 
