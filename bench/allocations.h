@@ -9,9 +9,23 @@
 
 #include <cstdint>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "support/heap.h"
 
 namespace bellows::bench {
+
+// Zero where the allocator cannot tell.
+inline double HeapBytes() {
+#ifdef __GLIBC__
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+#else
+  return 0;
+#endif
+}
 
 class CountAllocations {
  public:

@@ -18,12 +18,9 @@
 #include <thread>
 #include <utility>
 
+#include "allocations.h"
 #include "bellows/strategy/backlog.h"
 #include "support/heap.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace bellows::manager_bench {
 
@@ -59,18 +56,8 @@ class CountedPool final : public PoolAccessor {
   int rounds_ = 0;
 };
 
-// Zero where the allocator cannot tell.
-double HeapBytes() {
-#ifdef __GLIBC__
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
-#else
-  return 0;
-#endif
-}
-
 void ManyPools(benchmark::State& state) {
-  const double bytes_before = HeapBytes();
+  const double bytes_before = bench::HeapBytes();
   Manager manager;
   absl::Status status;
   for (int i = 0; i < kPools; ++i) {
@@ -94,7 +81,7 @@ void ManyPools(benchmark::State& state) {
   state.counters["core_share"] = cpu_seconds / seconds;
   state.counters["rounds"] = static_cast<double>(rounds_run) / seconds;
   state.counters["allocs"] = static_cast<double>(allocations_made) / seconds;
-  state.counters["bytes_per_pool"] = (HeapBytes() - bytes_before) / kPools;
+  state.counters["bytes_per_pool"] = (bench::HeapBytes() - bytes_before) / kPools;
 }
 BENCHMARK(ManyPools)->Name("Manager")->Iterations(5)->MeasureProcessCPUTime()->Unit(
     benchmark::kMillisecond);

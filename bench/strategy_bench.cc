@@ -14,6 +14,7 @@
 
 #include "allocations.h"
 #include "bellows/strategy/adaptive.h"
+#include "bellows/strategy/archive.h"
 #include "bellows/strategy/backlog.h"
 #include "bellows/strategy/burst.h"
 #include "bellows/strategy/combinators.h"
@@ -91,6 +92,21 @@ void Strategy(benchmark::State& state, const StrategyPtr& strategy, Duration int
   }
   if (!never_blind) state.SkipWithError("a round proposed no size");
 }
+
+// The counters are its heap, and the size of what it saves, after three days.
+void AdaptiveSize(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) {
+    DailyPool pool(15s);
+    const double bytes_before = bench::HeapBytes();
+    const StrategyPtr strategy = Adaptive();
+    for (std::int64_t round = 0; round < 72h / 15s; ++round) pool.Round(*strategy);
+    state.counters["bytes"] = bench::HeapBytes() - bytes_before;
+    Archive archive;
+    strategy->Persist(archive);
+    state.counters["saved_bytes"] = static_cast<double>(archive.bytes().size());
+  }
+}
+BENCHMARK(AdaptiveSize)->Iterations(1);
 
 StrategyPtr OfficeHours() {
   return Schedule({.time_zone = "Europe/Berlin",

@@ -14,6 +14,7 @@
 #include "bellows/sim/simulator.h"
 #include "bellows/sim/trace.h"
 #include "bellows/sim/tune.h"
+#include "bellows/strategy/adaptive.h"
 #include "bellows/strategy/target.h"
 #include "bellows/testing/accessor_contract.h"
 #include "bellows/testing/compare.h"
@@ -330,6 +331,20 @@ TEST(CompatAdapters, PrometheusNamesAndLabels) {
         "bellows_events_total kind pool", "bellows_round_errors_total pool",
         "bellows_round_duration_seconds pool"}) {
     EXPECT_THAT(series, ::testing::Contains(pinned));
+  }
+}
+
+TEST(CompatAdapters, PrometheusNamesOfTheObjective) {
+  const auto registry = std::make_shared<prometheus::Registry>();
+  const auto controller = Controller::Create({}, Adaptive(), std::make_shared<FakeInstancePool>(),
+                                             MakePrometheusSink(registry).value())
+                              .value();
+  controller->Tick(Now{});
+  std::vector<std::string> names;
+  for (const prometheus::MetricFamily& family : registry->Collect()) names.push_back(family.name);
+  for (const char* pinned : {"bellows_forecast_slots", "bellows_late_jobs_ratio",
+                             "bellows_budget_left_ratio", "bellows_objective_out_of_reach"}) {
+    EXPECT_THAT(names, ::testing::Contains(pinned));
   }
 }
 #endif

@@ -22,7 +22,7 @@ struct Sample {
   std::string name;
   PoolKind kind;
   StrategyPtr (*strategy)();
-  // The target and actions of each round after the restart.
+  // The target and actions of each round after the restart, and any budget that is left at first.
   std::string later;
 };
 
@@ -36,7 +36,7 @@ const std::vector<Sample> kSamples = {
     {"watermark", PoolKind::kCount, [] { return Watermark(); }, "5, 5, 5, 5, 5, 5, 5, 5"},
     {"burst", PoolKind::kCount, [] { return Burst(); }, "15, 15, 3, 3, 3, 3, 3, 3"},
     {"adaptive", PoolKind::kCount, [] { return Adaptive({.boot_time = 30s}); },
-     "6, 6, 6, 6, 6, 6, 6, 6"},
+     "6 budget 0.38, 6, 6, 6, 6, 6, 6, 6"},
     {"combinators", PoolKind::kCount,
      [] {
        StrategyPtr inner = Stabilize(Spare(Fixed(0)), {.shrink_window = 1min});
@@ -79,6 +79,9 @@ std::string Story(Planner& planner, PoolKind kind, int first_round, int rounds,
     const Now now = {Time(15s * round + steady_origin), WallTime(15s * round)};
     EXPECT_TRUE(planner.Next(PoolInRound(round, kind), now, plan).ok());
     story += fmt::format("{}{}", story.empty() ? "" : ", ", plan.decision.target_instances);
+    if (round == first_round && plan.decision.objective) {
+      story += fmt::format(" budget {:.2f}", plan.decision.objective->budget_left.value());
+    }
     for (const Action& action : plan.actions) {
       if (!action.id.empty()) story += fmt::format(" {} {}", Name(action.kind), action.id);
       // Refusing resizes as conflicts starts no timer, so the targets are the strategy's own.

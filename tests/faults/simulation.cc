@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 // Midnight UTC on Monday 5 January 2026.
 constexpr Duration kWallOrigin = 1'767'571'200s;
 // Minutes are usual, but adaptive waits out a lull or a standstill for longer than those before it.
-constexpr Duration kLongestCalm = 3 * 24h;
+constexpr Duration kLongestCalm = 6h;
 
 // Pools of instances have more that can go wrong, so they get two seeds in three.
 PoolKind KindOf(std::uint64_t seed) {

@@ -65,6 +65,15 @@ TEST(AdaptivePromises, AQueueThatIsStuckSpendsTheBudget) {
   EXPECT_TRUE(status.out_of_reach);
 }
 
+TEST(AdaptivePromises, AQueueAtTheMaximumWhoseJobsStartInTimeIsNoAlarm) {
+  CountRig rig({.max_instances = 4}, Adaptive({.objective = {.wait = 2min}, .boot_time = 30s}),
+               {.instances = 4, .late_after = 2min});
+  rig.pool->SetDemand(7, 30s);
+  for (const Decision& decision : rig.RunFor(1h)) {
+    ASSERT_FALSE(decision.objective.value().out_of_reach) << decision;
+  }
+}
+
 TEST(AdaptivePromises, ItGrowsForCallersThatGiveUpAtOnce) {
   const StrategyPtr strategy = Told();
   Context context = {.max_instances = 100, .current_instances = 10};

@@ -102,8 +102,7 @@ class AdaptiveStrategy final : public Strategy {
     budget_ = Budget(late_share_, old.account, old.account_age);
   }
 
-  // A host that never shows a busy slot, though jobs queue at ready instances, has only a queue
-  // too.
+  // A host that has never shown a busy slot, though jobs queue at ready instances, sees none.
   bool SeesOnlyQueue(const Load& load, const Context& context) {
     seen_busy_ = seen_busy_ || load.busy_slots > 0;
     const bool unserved = load.queued > 0 && context.ready_instances > 0;
@@ -124,7 +123,7 @@ class AdaptiveStrategy final : public Strategy {
     if (queue_only_) {
       meter_.Restart(load, measured);
       plan_.least = queue_follower_.Follow(load.queued, *passed, lead, context);
-      NoteShortage(load.queued > 0, *passed / lead, context);
+      NoteShortage(queue_follower_.outlasts_wait(), *passed / lead, context);
       return;
     }
     const double most_slots = static_cast<double>(context.max_instances) * Slots(context);
@@ -150,6 +149,7 @@ class AdaptiveStrategy final : public Strategy {
   void Step(const Sample& sample, Seconds local_time, const Context& context) {
     const bool heeded = NoteHeed(sample, context);
     budget_.Note(sample, heeded && !sample.off_scale);
+    const auto slots = static_cast<double>(context.capacity_slots);
     if (sample.off_scale) {
       forecaster_.Interrupt();
       plan_.catch_up = std::max(sample.demand, sample.mean_demand);
@@ -158,14 +158,14 @@ class AdaptiveStrategy final : public Strategy {
       const double booting_slots = static_cast<double>(context.booting_instances) * Slots(context);
       const RealPool pool = {
           .shape = {Slots(context), context.min_instances, context.max_instances},
-          .slots = static_cast<double>(context.capacity_slots),
-          .ready_slots = std::max(0.0, static_cast<double>(context.capacity_slots) - booting_slots),
+          .slots = slots,
+          .ready_slots = std::max(0.0, slots - booting_slots),
           .heeded = heeded};
       plan_ =
           tuner_.Step(sample, forecaster_.Observe(sample, local_time), pool, budget_.Allowance());
     }
     drain_guard_.Note(sample, context.current_instances > plan_.most + OddInstances(context));
-    NoteShortage(sample.late_jobs > 0 || sample.backlog >= 1, sample.leads(), context);
+    NoteShortage(sample.late_jobs > 0 || sample.Overdue(slots) > 0.5, sample.leads(), context);
   }
 
   // Whether the pool has followed the plan. Lateness while it is paused says nothing of the plan.
@@ -179,10 +179,10 @@ class AdaptiveStrategy final : public Strategy {
     return unheeded_ < 1;
   }
 
-  void NoteShortage(bool jobs_wait, double leads, const Context& context) {
+  void NoteShortage(bool jobs_are_late, double leads, const Context& context) {
     const bool at_max = context.current_instances >= context.max_instances &&
                         plan_.least + OddInstances(context) >= context.max_instances;
-    short_at_max_ = at_max && jobs_wait ? short_at_max_ + leads : 0;
+    short_at_max_ = at_max && jobs_are_late ? short_at_max_ + leads : 0;
   }
 
   Proposal AnswerPlan(const Load& load, const Context& context) const {
@@ -242,7 +242,7 @@ class AdaptiveStrategy final : public Strategy {
   bool seen_busy_ = false;
   bool queue_only_ = false;
   // In lead times: since the last restart, since the pool last had the size proposed, and for how
-  // long jobs have waited at the maximum size.
+  // long jobs have been late at the maximum size.
   double watched_ = 0;
   double unheeded_ = 0;
   double short_at_max_ = 0;

@@ -63,8 +63,7 @@ Outlook Forecaster::Observe(const Sample& sample, Seconds local_time) {
     Learn(open_[oldest], outcome, sample);
   }
 
-  OpenForecast made = Predict(sample, local_time);
-  made.root_of_need = root_of_need;
+  OpenForecast made = Predict(sample, local_time, root_of_need);
   open_.Push() = made;
 
   std::fill(made.spread_inputs.end() - kRhythms, made.spread_inputs.end(), 0);
@@ -80,12 +79,14 @@ Outlook Forecaster::Observe(const Sample& sample, Seconds local_time) {
           .still_demand = stillness_.demand()};
 }
 
-Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local_time) {
+Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local_time,
+                                             double root_of_need) {
   using enum Trend::Window;
   const auto demand = [&](Trend::Window window) { return Root(trend_.demand(window)); };
   const auto arriving = [&](Trend::Window window) { return Root(trend_.Arriving(window, sample)); };
 
   OpenForecast made = {.local_seconds = local_time.count(),
+                       .root_of_need = root_of_need,
                        .base = demand(kMedium),
                        .usual_error = std::max(kLeastError, usual_error_.value())};
   made.trend_inputs = {Root(sample.demand), demand(kBrief),     demand(kShort),   demand(kLong),
@@ -93,7 +94,9 @@ Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local
   for (double& input : made.trend_inputs) input -= made.base;
   // The intercept, at the load's own scale.
   made.trend_inputs.back() = demand(kLongRun) + 0.5;
-  made.trend = made.base + trend_model_.Predict(made.trend_inputs);
+  // After a long flat spell the model takes every rise for chance, which a large one is not.
+  const double risen = std::min(root_of_need, demand(kBrief)) - made.usual_error;
+  made.trend = std::max(risen, made.base + trend_model_.Predict(made.trend_inputs));
 
   for (std::size_t i = 0; i < kRhythms; ++i) {
     const Rhythm::Reading reading = rhythms_[i].Read(local_time);

@@ -86,7 +86,7 @@ class Forecaster {
     SpreadModel::Vector spread_inputs{};
   };
 
-  OpenForecast Predict(const Sample& sample, Seconds local_time);
+  OpenForecast Predict(const Sample& sample, Seconds local_time, double root_of_need);
   double Spread(const SpreadModel::Vector& inputs) const;
   void Learn(const OpenForecast& made, double outcome, const Sample& sample);
 

@@ -25,6 +25,8 @@ class QueueFollower {
   void Restart(int instances);
   // Returns the size. `passed` is the time since the previous reading.
   int Follow(std::int64_t queued, Seconds passed, Seconds lead, const Context& context);
+  // There has been a queue for longer than a job may wait.
+  bool outlasts_wait() const { return Seconds(queue_seconds_) > objective_.wait; }
 
   void Persist(Archive& archive);
 

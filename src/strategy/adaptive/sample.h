@@ -22,6 +22,8 @@ struct Sample {
     return static_cast<std::size_t>(
         std::clamp(std::round(lead / span), 1.0, static_cast<double>(kMostStepsPerLead)));
   }
+  // The jobs that have waited too long, if the pool has had this many slots. Negative if none has.
+  double Overdue(double slots) const { return demand + backlog - slots - not_yet_due; }
 
   Seconds span{};
   Seconds lead{};

@@ -16,10 +16,15 @@ namespace bellows::internal::adaptive {
 class Stillness {
  public:
   void Note(const Sample& sample) {
-    const double demand = std::max(sample.demand, sample.mean_demand);
+    // A backlog that stands still is callers who would all be at work if there were room.
+    const double demand = std::max(sample.demand, sample.mean_demand) + sample.backlog;
     const bool rises = demand > lowest_ * (1 + kShare) + kSlots;
     if (rises || highest_ > demand * (1 + kShare) + kSlots) {
-      rises ? spell_.EndsInRise() : spell_.Ends();
+      if (rises) {
+        spell_.EndsInRise();
+      } else {
+        spell_.Ends();
+      }
       services_ = 0;
       lowest_ = highest_ = demand;
       return;

@@ -61,25 +61,27 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
     band += weight * settings.band[i];
     catch_up += weight * settings.catch_up[i];
   }
-  const double overdue = sample.demand + sample.backlog - pool.ready_slots - sample.not_yet_due;
-  if (overdue > 1 + kAlarmShare * choice_.budget())
+  if (sample.Overdue(pool.ready_slots) > 1 + kAlarmShare * choice_.budget()) {
     catch_up = Higher(catch_up, static_cast<float>(kAlarmCatchUp));
+  }
   const float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
                                      static_cast<float>(pool.ready_slots / slots));
-  const double covered = std::max(wish, sizing.base());
-  const double calendar = covered - std::max(plain_wish, plain.base());
-  const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * covered);
+  const double with_calendar = std::max(wish, sizing.base());
+  const double calendar = with_calendar - std::max(plain_wish, plain.base());
+  const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * with_calendar);
 
-  if (outlook.still_demand && sample.backlog < 1 && !calendar_matters) {
+  if (outlook.still_demand && sample.backlog <= sample.demand && !calendar_matters) {
     const double size = *outlook.still_demand / slots;
     return {.least = WholeInstances(size),
             .most = WholeInstances(size + 1),
             .forecast = *outlook.still_demand};
   }
-  const double forecast = Square(outlook.forecast.centre);
   // A fall is an error like any other and widens the spread, but it is no reason to launch.
-  if (outlook.falling && !calendar_matters)
+  if (outlook.falling && !calendar_matters) {
     wish = Lower(wish, static_cast<float>(pool.slots / slots));
+  }
+  const double covered = std::max(wish, sizing.base());
+  const double forecast = Square(outlook.forecast.centre);
   return {.least = WholeInstances(std::max(wish, urgent)),
           .most = WholeInstances(sizing.Kept(held, urgent, band)),
           .forecast = forecast,
