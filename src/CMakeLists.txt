@@ -21,8 +21,9 @@ bellows_add_library(bellows
   PUBLIC bellows::core absl::status absl::statusor
   PRIVATE absl::strings absl::time fmt::fmt Threads::Threads
   NEEDS absl fmt Threads)
-# Without this g++ leaves adaptive's loops over its settings scalar. It changes no result.
-target_compile_options(bellows PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-trapping-math>)
+# Without these, adaptive's loops over its settings stay scalar. They change no result.
+target_compile_options(bellows PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU,Clang>:-fno-trapping-math;-fno-math-errno>")
 
 foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/kubernetes cli)
   add_subdirectory(${folder})

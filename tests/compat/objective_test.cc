@@ -20,7 +20,7 @@ TEST(CompatObjective, KeepsItsFields) {
   const Proposal proposal = Adaptive(kOptions)->Propose({.load = load}, {});
   const Decision decision = {.objective = proposal.objective};
   const ObjectiveStatus fresh = {
-      .forecast_slots = 0, .late_share = 0, .budget_left = 1, .out_of_reach = false};
+      .forecast_slots = std::nullopt, .late_share = 0, .budget_left = 1, .out_of_reach = false};
   EXPECT_EQ(decision.objective, fresh);
   EXPECT_EQ(Name(Reason::kCalendar), "calendar");
   EXPECT_EQ(static_cast<int>(Reason::kCalendar), 22);

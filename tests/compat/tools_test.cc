@@ -339,7 +339,7 @@ TEST(CompatAdapters, PrometheusNamesOfTheObjective) {
   const auto controller = Controller::Create({}, Adaptive(), std::make_shared<FakeInstancePool>(),
                                              MakePrometheusSink(registry).value())
                               .value();
-  controller->Tick(Now{});
+  for (const Time now : {Time(0s), Time(15s)}) controller->Tick({.steady = now});
   std::vector<std::string> names;
   for (const prometheus::MetricFamily& family : registry->Collect()) names.push_back(family.name);
   for (const char* pinned : {"bellows_forecast_slots", "bellows_late_jobs_ratio",

@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 
 // Midnight UTC on Monday 5 January 2026.
 constexpr Duration kWallOrigin = 1'767'571'200s;
-// Minutes are usual, but adaptive waits out a lull or a standstill for longer than those before it.
+// Minutes are usual, but a strategy may wait out a calm for longer than those that it has seen.
 constexpr Duration kLongestCalm = 6h;
 
 // Pools of instances have more that can go wrong, so they get two seeds in three.

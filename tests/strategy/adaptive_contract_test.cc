@@ -18,6 +18,12 @@ BELLOWS_STRATEGY_CONTRACT(AdaptiveWithoutTotalsContract,
                              snapshot.load->oldest_wait.reset();
                            }});
 
+TEST(AdaptiveContract, DoesNotWindUpWithQuickBootsAndSlowRounds) {
+  const auto make = [] { return Adaptive({.objective = {.wait = 1s}}); };
+  EXPECT_TRUE(testing::DoesNotWindUpWhilePaused(
+      {.make = make, .pool = {.slots_per_instance = 8, .interval = 1min}, .boot_time = 5s}));
+}
+
 TEST(AdaptiveContract, RestoresItsState) {
   EXPECT_TRUE(testing::RestoresItsState({.make = Learning, .patience = 10min}));
 }

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <numbers>
+#include <random>
+#include <vector>
 
 #include "strategy/adaptive/forecast.h"
 #include "strategy/adaptive/level.h"
@@ -53,20 +56,33 @@ TEST(AdaptiveTrend, OnlyAJumpBeyondTheUsualIsASurge) {
 
 TEST(AdaptiveRhythm, ASpikeInOneHourOfFourIsRiskAtItsMinuteAlone) {
   Rhythm rhythm(1h, 1min, 72);
-  for (auto time = 0min; time < 40h; ++time) rhythm.Learn(time, 1min, time % 4h == 30min ? 8 : 0);
-  EXPECT_NEAR(rhythm.Read(100h + 30min).bias, 2, 0.2);
-  EXPECT_NEAR(rhythm.Read(100h + 30min).risk, 3.4, 0.3);
+  for (auto time = 0min; time < 40h; ++time)
+    rhythm.Learn(time, 1min, {time % 4h == 30min ? 2.0 : 0});
+  EXPECT_NEAR(rhythm.Read(100h + 30min).bias, 0.5, 0.05);
+  EXPECT_NEAR(rhythm.Read(100h + 30min).risk, 0.85, 0.07);
   EXPECT_LE(rhythm.Read(100h + 31min).risk, 0);
   EXPECT_EQ(rhythm.Read(-30min).risk, rhythm.Read(30min).risk);
 }
 
 TEST(AdaptiveRhythm, ALongStepTeachesEveryBinThatItCoversAndAJumpOfTheClockDoesNot) {
   Rhythm rhythm(1h, 1min, 72);
-  rhythm.Learn(0min, 5min, 0);
-  rhythm.Learn(5min, 5min, 8);
-  rhythm.Learn(40min, 5min, 0);
-  EXPECT_GT(rhythm.Read(9min).bias, 1);
+  rhythm.Learn(0min, 5min, {0});
+  rhythm.Learn(5min, 5min, {2});
+  rhythm.Learn(40min, 5min, {0});
+  EXPECT_GT(rhythm.Read(9min).bias, 0.25);
   EXPECT_EQ(rhythm.Read(10min).bias, 0);
+}
+
+TEST(AdaptiveRhythm, OneEventCountsForLittleAndOneThatComesEveryTimeIsSure) {
+  Rhythm rhythm(1h, 1min, 72);
+  for (auto time = 0min; time < 4h; ++time) {
+    const bool spike = time == 10min || time % 1h == 30min;
+    rhythm.Learn(time, 1min, {.error = spike ? 20.0 : 0, .outcome = spike ? 25.0 : 5});
+  }
+  EXPECT_LT(rhythm.Read(10min).bias, 0.5);
+  EXPECT_EQ(rhythm.Read(10min).sure_bias, 0);
+  EXPECT_GT(rhythm.Read(30min).sure_bias, 10);
+  EXPECT_NEAR(rhythm.Read(30min).outcome, 25, 1e-3);
 }
 
 class AdaptiveLevel : public ::testing::Test {
@@ -143,6 +159,38 @@ TEST(AdaptiveForecast, ExpectsAnHourlySpikeBeforeItComes) {
   }
   EXPECT_GT(outlook.forecast.centre, 8);
   EXPECT_LT(outlook.without_calendar.centre, 5);
+}
+
+TEST(AdaptiveForecast, ExpectsAWeeklyRiseOnItsDayAlone) {
+  Forecaster forecaster;
+  Sample sample;
+  std::vector<double> before_ten;
+  for (auto time = 0min; time < 5 * 7 * 24h; time += 5min) {
+    const bool wednesday = time / 24h % 7 == 2;
+    sample = Flowing(wednesday && time % 24h >= 10h && time % 24h < 12h ? 64 : 4);
+    sample.span = sample.lead = 5min;
+    const double centre = forecaster.Observe(sample, time).forecast.centre;
+    if (time > 4 * 7 * 24h && time % 24h == 10h - 5min) before_ten.push_back(centre);
+  }
+  ASSERT_EQ(before_ten.size(), 7);
+  for (std::size_t day = 0; day < 7; ++day)
+    EXPECT_NEAR(before_ten[day], day == 2 ? 8 : 2, 1.5) << day;
+}
+
+TEST(AdaptiveForecast, FollowsAStepAndAnEndAfterALongFlatSpell) {
+  const auto after = [](double demand, int leads) {
+    Forecaster forecaster;
+    std::mt19937 random(1);
+    Outlook outlook;
+    for (int step = 0; step < (300 + leads) * kStepsPerLead; ++step) {
+      const double flat = 90 + static_cast<double>(random() % 21);
+      outlook =
+          forecaster.Observe(Flowing(step < 300 * kStepsPerLead ? flat : demand), step * kSpan);
+    }
+    return Square(outlook.forecast.centre);
+  };
+  EXPECT_GT(after(400, 2), 370);
+  EXPECT_LT(after(0, 10), 1);
 }
 
 }  // namespace bellows::adaptive_forecast_test

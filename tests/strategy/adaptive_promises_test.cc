@@ -134,6 +134,46 @@ TEST(AdaptivePromises, ASmoothCycleThatEndsWithinBudgetIsNeverOutOfReach) {
   EXPECT_EQ(alarms, 0);
 }
 
+TEST(AdaptivePromises, ItLearnsToKeepAnInstanceForRareJobs) {
+  std::vector<sim::Job> jobs;
+  sim::Millis time{};
+  for (int job = 0; job < 50; ++job) jobs.push_back({time += 97min + job * job % 13 * 11min, 5s});
+  const sim::Options options = {.pool = {.slots_per_instance = 4, .interval = 1min},
+                                .boot_time = 3min,
+                                .warm_up = jobs[20].arrival};
+  EXPECT_EQ(sim::Simulate(jobs, Adaptive({.boot_time = 3min}), options)->late_jobs, 0);
+}
+
+TEST(AdaptivePromises, AColdStartDoesNotTakeShortJobsForLongOnes) {
+  CountRig rig({.max_instances = 1000, .slots_per_instance = 4}, Told(),
+               {.slots_per_instance = 4, .boot_time = 1min});
+  int largest = 0;
+  for (int round = 0; round < 40; ++round) {
+    rig.pool->Submit(300, 100ms);
+    largest = std::max(largest, rig.TickAfter(15s).target_instances);
+  }
+  EXPECT_LE(largest, 25) << "a slot for each job that waits for the boot would be 375";
+}
+
+TEST(AdaptivePromises, ASmallStillPoolKeepsNoSpareInstance) {
+  CountRig rig({.slots_per_instance = 4}, Told(), {.instances = 3, .slots_per_instance = 4});
+  rig.pool->SetDemand(2);
+  rig.RunFor(30min);
+  EXPECT_EQ(rig.pool->size(), 1);
+}
+
+TEST(AdaptivePromises, ABatchThatMayWaitForHoursIsNoAlarm) {
+  CountRig rig({.max_instances = 10}, Adaptive({.objective = {.wait = 2h}, .boot_time = 1min}),
+               {.instances = 1, .boot_time = 1min, .late_after = 2h});
+  rig.pool->Submit(1, 30s);
+  rig.RunFor(5min);
+  rig.pool->Submit(1000, 30s);
+  for (const Decision& decision : rig.RunFor(1h)) {
+    ASSERT_FALSE(decision.objective.value().out_of_reach) << decision;
+  }
+  EXPECT_EQ(rig.pool->load().queued, 0);
+}
+
 // A batch runs from 09:00 to 11:00 on Berlin's clocks, which go forward in the night before the
 // last day. Returns the decision that stands as that day's batch begins.
 Decision BeforeTheBatch(std::string_view time_zone, bool has_wall_time, Duration shift) {

@@ -145,6 +145,15 @@ TEST(AdaptiveBudget, ADebtIsNoFailureButLatenessThatGoesOnIs) {
   EXPECT_FALSE(After(130, 0, After(300, 0.05)).failing());
 }
 
+TEST(AdaptiveBudget, RareBatchesThatAreAllLateAreAFailureToo) {
+  Budget budget(0.01);
+  for (int batch = 0; batch < 4; ++batch) {
+    budget.Note(Flowing(40, 1), true);
+    for (int step = 0; step < 200 * kStepsPerLead; ++step) budget.Note(Flowing(0), true);
+  }
+  EXPECT_TRUE(budget.failing());
+}
+
 TEST(AdaptiveDrainGuard, KeepsBusyInstancesForSomeServiceTimesButNotForGood) {
   DrainGuard guard;
   Sample sample = Flowing(10);

@@ -91,7 +91,7 @@ class AdaptiveStrategy final : public Strategy {
     if (archive.Begin("adaptive", 2) < 2) return Migrate(archive);
     archive(lead_time_, clock_, meter_, forecaster_, budget_, tuner_, drain_guard_, queue_follower_,
             plan_, interrupted_, seen_busy_, queue_only_);
-    PersistAmounts(archive, watched_, unheeded_, short_at_max_);
+    PersistAmounts(archive, watched_, unheeded_, recovering_, short_at_max_);
   }
 
  private:
@@ -150,10 +150,9 @@ class AdaptiveStrategy final : public Strategy {
     const bool heeded = NoteHeed(sample, context);
     budget_.Note(sample, heeded && !sample.off_scale);
     const auto slots = static_cast<double>(context.capacity_slots);
-    if (sample.off_scale) {
+    if (sample.off_scale || sample.unmeasured) {
       forecaster_.Interrupt();
-      plan_.catch_up = std::max(sample.demand, sample.mean_demand);
-      plan_.least = CeilToCount(plan_.catch_up / Slots(context));
+      plan_ = PlanWithoutLesson(sample, Slots(context));
     } else {
       const double booting_slots = static_cast<double>(context.booting_instances) * Slots(context);
       const RealPool pool = {
@@ -168,7 +167,8 @@ class AdaptiveStrategy final : public Strategy {
     NoteShortage(sample.late_jobs > 0 || sample.Overdue(slots) > 0.5, sample.leads(), context);
   }
 
-  // Whether the pool has followed the plan. Lateness while it is paused says nothing of the plan.
+  // Whether the pool has followed the plan. Lateness while it is paused says nothing of the plan,
+  // nor does that of the lead times in which it recovers.
   bool NoteHeed(const Sample& sample, const Context& context) {
     const std::int64_t least = plan_.least + OddInstances(context);
     const bool obeys =
@@ -176,7 +176,8 @@ class AdaptiveStrategy final : public Strategy {
     // Callers that wait for their jobs send more as soon as the pool has room again.
     if (obeys && unheeded_ >= 1) forecaster_.Interrupt();
     unheeded_ = obeys ? 0 : unheeded_ + sample.leads();
-    return unheeded_ < 1;
+    recovering_ = unheeded_ >= 1 ? kWatchLeads : std::max(0.0, recovering_ - sample.leads());
+    return recovering_ == 0;
   }
 
   void NoteShortage(bool jobs_are_late, double leads, const Context& context) {
@@ -200,8 +201,10 @@ class AdaptiveStrategy final : public Strategy {
     } else if (budget_.failing()) {
       obstacle = Obstacle::kSlowBoot;
     }
-    Proposal proposal = Proposal::Size(std::clamp(context.current_instances, least, most),
-                                       PlanCause(plan_, obstacle, budget_.left()));
+    const int size = std::clamp(context.current_instances, least, most);
+    Plan told = plan_;
+    told.for_calendar = plan_.for_calendar && size >= context.current_instances;
+    Proposal proposal = Proposal::Size(size, PlanCause(told, obstacle, budget_.left()));
     proposal.objective = Status(obstacle);
     return proposal;
   }
@@ -241,10 +244,11 @@ class AdaptiveStrategy final : public Strategy {
   bool interrupted_ = false;
   bool seen_busy_ = false;
   bool queue_only_ = false;
-  // In lead times: since the last restart, since the pool last had the size proposed, and for how
-  // long jobs have been late at the maximum size.
+  // In lead times: since the last restart, since the pool last had the size proposed, until it has
+  // recovered from that, and for how long jobs have been late at the maximum size.
   double watched_ = 0;
   double unheeded_ = 0;
+  double recovering_ = 0;
   double short_at_max_ = 0;
 };
 

@@ -21,6 +21,7 @@ constexpr double kRushMemory = 2;
 constexpr double kReserveShare = 0.45;
 
 constexpr double kLeadsPerReview = 64;
+constexpr double kJobsPerReview = 15;
 constexpr int kFailedReviewsToGiveUp = 3;
 
 void Add(Account& account, const Sample& sample, double weight, double retained) {
@@ -45,8 +46,11 @@ void Budget::Note(const Sample& sample, bool heeded) {
 
 void Budget::Review(const Sample& sample) {
   Add(since_review_, sample, 1, 1);
-  if (since_review_.leads < kLeadsPerReview) return;
-  const bool failed = since_review_.late_jobs > late_share_ * since_review_.jobs + 1 && left() < 0;
+  const bool too_many = since_review_.late_jobs > late_share_ * since_review_.jobs + 1;
+  // Where jobs are few, it waits until there are enough to judge by.
+  if (since_review_.leads < kLeadsPerReview || (since_review_.jobs < kJobsPerReview && !too_many))
+    return;
+  const bool failed = too_many && left() < 0;
   failed_reviews_ = failed ? std::min(failed_reviews_, kFailedReviewsToGiveUp) + 1 : 0;
   since_review_ = {};
 }

@@ -40,7 +40,9 @@ class Budget {
 
   double late_share() const { return all_.late_jobs / std::max({all_.jobs, all_.late_jobs, 1.0}); }
   // 1 if no job was late, 0 if the objective is just met, and negative beyond that.
-  double left() const { return 1 - all_.late_jobs / std::max(late_share_ * all_.jobs, 1.0); }
+  double left() const {
+    return 1 - std::min(all_.late_jobs, all_.jobs) / std::max(late_share_ * all_.jobs, 1.0);
+  }
   double Allowance() const;
   // The budget is overdrawn, and review after review has overdrawn it further.
   bool failing() const;

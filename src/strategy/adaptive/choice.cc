@@ -48,6 +48,9 @@ float Softened(float late_jobs, float lump) {
   return late_jobs > lump ? 2 * std::sqrt(late_jobs * lump) - lump : late_jobs;
 }
 
+// About the logarithm, so that a pool that costs next to nothing and fails can afford to change.
+float CostScore(float relative_cost) { return 4 * std::sqrt(std::sqrt(relative_cost)); }
+
 float ChurnPenalty(float churn) {
   return static_cast<float>(churn * (kLaunchPrice + kRestBonus / (churn + kRestChurn)));
 }
@@ -124,7 +127,7 @@ void Choice::Choose(double allowance, double randomness) {
   Column spent;
   for (std::size_t i = 0; i < kSettings; ++i) {
     const float churn = record_.launches[i] * per_cost;
-    scores[i] += record_.cost[i] * per_cost + ChurnPenalty(churn);
+    scores[i] += CostScore(record_.cost[i] * per_cost + ChurnPenalty(churn));
     spent[i] = record_.late_jobs[i] * per_late_job;
   }
 

@@ -1,7 +1,7 @@
 // Keeps each setting's record, and chooses the ones to follow: the cheapest whose late jobs fit the
 // allowance. Each setting gets a score, and those near the lowest share the weight:
 //
-//   score = cost / the followed settings' cost + churn + price x late jobs / budget + doubt
+//   score = log(cost, with a price on launches) + price x late jobs / budget + doubt
 //
 // The price is the lowest at which the followed settings fit. While the record is too short to
 // judge by, the doubt favours a steady size that would have covered nearly all jobs so far. The
@@ -49,8 +49,8 @@ class Choice {
   // Outlook: a load that can be forecast needs no steady size.
   void Choose(double allowance, double randomness);
 
-  // The late jobs that the objective allows over the record.
-  double budget() const { return late_share_ * jobs_ + 1; }
+  // The late jobs that the objective allows over the record; never quite none.
+  double budget() const { return late_share_ * jobs_ + 0.2; }
   // The weights add up to one.
   std::span<const Followed> followed() const { return followed_; }
 

@@ -73,6 +73,7 @@ Outlook Forecaster::Observe(const Sample& sample, Seconds local_time) {
           .usual_mean = level_.mean(),
           .usual_deviation = level_.deviation(),
           .peak = level_.peak(),
+          .jobs_expected = level_.mean() > 0 && !level_.gone(),
           .recent_demand = trend_.demand(Trend::kBrief),
           .surge = trend_.Surge(sample),
           .falling = sample.demand < trend_.demand(Trend::kMedium) / 2,
@@ -97,13 +98,20 @@ Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local
   // After a long flat spell the model takes every rise for chance, which a large one is not.
   const double risen = std::min(root_of_need, demand(kBrief)) - made.usual_error;
   made.trend = std::max(risen, made.base + trend_model_.Predict(made.trend_inputs));
+  // Nor does it know that a load can end.
+  if (level_.gone()) made.trend = std::min(made.trend, level_.peak());
 
+  // A regression would water down a rise that is sure, but fills only part of its bin.
+  double sure = 0;
   for (std::size_t i = 0; i < kRhythms; ++i) {
     const Rhythm::Reading reading = rhythms_[i].Read(local_time);
+    if (reading.sure_bias > 0) {
+      sure = std::max(sure, std::min(made.trend + reading.sure_bias, reading.outcome));
+    }
     made.bias_inputs[i] = reading.bias;
     made.spread_inputs[made.spread_inputs.size() - kRhythms + i] = reading.risk;
   }
-  const double centre = std::max(0.0, made.trend + bias_model_.Predict(made.bias_inputs));
+  const double centre = std::max(sure, made.trend + bias_model_.Predict(made.bias_inputs));
 
   const double rise =
       std::max(0.0, arriving(kBrief) - arriving(kShort)) + std::max(0.0, made.trend - made.base);
@@ -138,7 +146,7 @@ void Forecaster::Learn(const OpenForecast& made, double outcome, const Sample& s
   usual_error_.Add(error, leads, kLongMemory);
   recent_error_.Add(error, leads, kRecentErrorMemory);
   for (Rhythm& rhythm : rhythms_) {
-    rhythm.Learn(Seconds(made.local_seconds), sample.span, outcome - made.trend);
+    rhythm.Learn(Seconds(made.local_seconds), sample.span, {outcome - made.trend, outcome});
   }
 
   since_fit_ += leads;

@@ -43,6 +43,7 @@ struct Outlook {
   double usual_mean = 0;
   double usual_deviation = 0;
   double peak = 0;
+  bool jobs_expected = false;
   // In slots; see trend.h.
   double recent_demand = 0;
   double surge = 0;

@@ -13,7 +13,7 @@ constexpr double kLevelMemory = 500;
 void Level::Note(const Sample& sample, double root_of_need) {
   const double leads = sample.leads();
   over_time_.Add(root_of_need, leads, kLevelMemory);
-  if (root_of_need <= over_time_.value() / 2) {
+  if (root_of_need < over_time_.value() / 2 || (root_of_need == 0 && gone())) {
     lull_.GoesOn(leads);
   } else if (gone() && root_of_need <= latest_peak_) {
     // The load has not come back: the mean has come down to it.

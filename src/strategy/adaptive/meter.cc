@@ -85,7 +85,10 @@ void LoadMeter::Read(const Load& load, Time measured, const Scale& scale) {
                        leads);
   }
   const double most_jobs = most_ends + scale.most_demand;
-  queue.arrivals = std::min(queue.arrivals, most_jobs);
+  // A batch that is there to see may be larger, within reason.
+  const double batch = std::clamp(change, 0.0, kMostCountedSurprise * scale.most_demand);
+  queue.arrivals = std::min(queue.arrivals, most_jobs + batch);
+  if (queue.late_starts) queue.late_starts = std::min(*queue.late_starts, most_jobs);
   queue.abandoned = std::min(queue.abandoned, most_jobs);
   queue.starts = expected_ends;
 
@@ -94,14 +97,16 @@ void LoadMeter::Read(const Load& load, Time measured, const Scale& scale) {
   step_.queued_seconds += queued_seconds;
   step_.arrivals += queue.arrivals;
   step_.abandoned += queue.abandoned;
-  step_.late_jobs += std::min(late_counter_.Note(queue), most_jobs);
+  step_.late_jobs += late_counter_.Note(queue);
   last_ = now;
   last_change_ = change;
 }
 
 Sample LoadMeter::CloseStep(const Scale& scale) {
   const Flow step = std::exchange(step_, {});
-  const double jobs = last_.value_or(Gauges{}).jobs();
+  const Gauges last = last_.value_or(Gauges{});
+  const double jobs = last.jobs();
+  if (step.busy_seconds > 0) busy_leads_ += step.seconds / scale.lead.count();
   const Seconds service_time = service_time_.value(scale.lead);
   const double ending = -std::expm1(-step.seconds / service_time.count());
 
@@ -127,7 +132,8 @@ Sample LoadMeter::CloseStep(const Scale& scale) {
           .arrivals = step.arrivals,
           .fell_due = std::max(0.0, not_due_before + step.arrivals - not_yet_due_),
           .late_jobs = step.late_jobs,
-          .off_scale = std::max(demand, mean_demand) >= scale.most_demand};
+          .off_scale = std::max(demand, mean_demand) >= scale.most_demand,
+          .unmeasured = last.queued > 0 && !service_time_.has_seen_an_end() && busy_leads_ < 0.5};
 }
 
 // A caller that gives up has waited about as long as the others did then: queued time / arrivals.
@@ -162,7 +168,7 @@ void LoadMeter::Persist(Archive& archive) {
   archive(service_time_, late_counter_, last_);
   PersistFinite(archive, last_change_, impatience_);
   PersistAmounts(archive, step_.seconds, step_.busy_seconds, step_.queued_seconds, step_.arrivals,
-                 step_.abandoned, step_.late_jobs, backlog_, lost_, not_yet_due_);
+                 step_.abandoned, step_.late_jobs, backlog_, lost_, not_yet_due_, busy_leads_);
 }
 
 }  // namespace bellows::internal::adaptive

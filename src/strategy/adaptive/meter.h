@@ -82,6 +82,8 @@ class LoadMeter {
   double backlog_ = 0;
   double lost_ = 0;
   double not_yet_due_ = 0;
+  // For how many lead times there have been running jobs.
+  double busy_leads_ = 0;
   // By how many seconds callers give up before the allowed wait has passed.
   double impatience_ = 0;
 };

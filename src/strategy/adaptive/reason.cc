@@ -1,10 +1,19 @@
 #include "strategy/adaptive/reason.h"
 
+#include <cmath>
+
 namespace bellows::internal::adaptive {
+namespace {
+
+// Adding zero turns -0 into 0.
+double Tenths(double slots) { return std::round(slots * 10) / 10 + 0.0; }
+
+}  // namespace
 
 Cause PlanCause(const Plan& plan, Obstacle obstacle, double budget_left) {
   Cause cause = {.reason = Reason::kObjectiveOutOfReach,
-                 .facts = {plan.forecast, plan.margin, plan.catch_up, Fact::Share(budget_left)}};
+                 .facts = {Tenths(plan.forecast.value_or(0)), Tenths(plan.margin),
+                           Tenths(plan.catch_up), Fact::Share(budget_left)}};
   if (obstacle == Obstacle::kMaximumSize) {
     cause.text =
         "objective out of reach at the maximum size: forecast {} slots, margin {}, catch-up {}, "

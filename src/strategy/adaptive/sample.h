@@ -46,6 +46,9 @@ struct Sample {
 
   // The demand was absurd and has been cut off, so the step is no lesson.
   bool off_scale = false;
+  // Jobs wait, but none has ended or run for long. Without a service time, their demand could be
+  // anything.
+  bool unmeasured = false;
 };
 
 }  // namespace bellows::internal::adaptive

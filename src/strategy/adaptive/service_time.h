@@ -27,6 +27,7 @@ class ServiceTime {
 
   // One job of a lead time stands in until some have ended.
   Seconds value(Seconds lead) const;
+  bool has_seen_an_end() const { return ended() >= 2; }
   // The share of the jobs that end whose place is taken before a reading can show it.
   double hidden_share() const;
 

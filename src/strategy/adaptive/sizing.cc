@@ -30,10 +30,13 @@ Sizing::Sizing(const Sample& sample, const Outlook& outlook, const Forecast& for
 
   centre_ = root(forecast.centre - kPatientSpreads * patience * forecast.spread);
   spread_ = root(forecast.spread);
-  usual_mean_ = root(outlook.usual_mean);
+  // However little work comes, a job that meets an empty pool waits for a boot. So while jobs are
+  // expected, a floor is worth at least part of an instance.
+  const float least_root = outlook.jobs_expected ? 0.5F : 0;
+  usual_mean_ = Higher(least_root, root(outlook.usual_mean));
   usual_deviation_ = root(outlook.usual_deviation);
-  peak_ = root(outlook.peak);
-  ceiling_ = instances(kCeilingFactor * Square(std::max(outlook.peak, forecast.centre)));
+  peak_ = Higher(least_root, root(outlook.peak));
+  ceiling_ = static_cast<float>(kCeilingFactor * Square(Higher(peak_, root(forecast.centre))));
   spread_width_ = instances(Square(forecast.centre + forecast.spread) - Square(forecast.centre));
 
   const Seconds slack = std::max(Seconds::zero(), sample.wait - sample.lead);

@@ -1,6 +1,7 @@
 #include "strategy/adaptive/tuner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "bellows/model/count.h"
@@ -21,6 +22,15 @@ constexpr double kCalendarShare = 0.1;
 int WholeInstances(double instances) { return CeilToCount(instances - kRoundOff); }
 
 }  // namespace
+
+Plan PlanWithoutLesson(const Sample& sample, int slots_per_instance) {
+  const double jobs = std::max(sample.demand + sample.backlog, sample.mean_demand);
+  double size = jobs / slots_per_instance;
+  // Short jobs need one instance and long ones a slot each. This is wrong by the same factor for
+  // both, and the first instances soon show which it is.
+  if (sample.unmeasured) size = std::sqrt(size);
+  return {.least = CeilToCount(size), .most = kMaxCount, .catch_up = size * slots_per_instance};
+}
 
 Plan Tuner::Step(const Sample& sample, const Outlook& outlook, const RealPool& pool,
                  double allowance) {
@@ -64,8 +74,13 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
   if (sample.Overdue(pool.ready_slots) > 1 + kAlarmShare * choice_.budget()) {
     catch_up = Higher(catch_up, static_cast<float>(kAlarmCatchUp));
   }
-  const float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
-                                     static_cast<float>(pool.ready_slots / slots));
+  float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
+                               static_cast<float>(pool.ready_slots / slots));
+  // The backlog of a pause is not worth more than a slot for each job.
+  if (!pool.heeded) {
+    const auto jobs = static_cast<float>((sample.demand + sample.backlog) / slots);
+    urgent = Higher(sizing.base(), Lower(urgent, jobs));
+  }
   const double with_calendar = std::max(wish, sizing.base());
   const double calendar = with_calendar - std::max(plain_wish, plain.base());
   const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * with_calendar);
@@ -73,7 +88,7 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
   if (outlook.still_demand && sample.backlog <= sample.demand && !calendar_matters) {
     const double size = *outlook.still_demand / slots;
     return {.least = WholeInstances(size),
-            .most = WholeInstances(size + 1),
+            .most = WholeInstances(size + 1.0 / slots),
             .forecast = *outlook.still_demand};
   }
   // A fall is an error like any other and widens the spread, but it is no reason to launch.
@@ -91,8 +106,8 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
 }
 
 void Plan::Persist(Archive& archive) {
-  archive(least, most, for_calendar);
-  PersistFinite(archive, forecast, margin, catch_up);
+  archive(least, most, forecast, for_calendar);
+  PersistFinite(archive, margin, catch_up);
 }
 
 }  // namespace bellows::internal::adaptive

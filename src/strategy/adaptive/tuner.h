@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <optional>
+
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/choice.h"
 #include "strategy/adaptive/forecast.h"
@@ -19,8 +21,8 @@ struct Plan {
   // In instances.
   int least = 0;
   int most = 0;
-  // In slots. Together they make `least`, but for rounding.
-  double forecast = 0;
+  // In slots. Together they make `least`, but for rounding. A plan may come before a forecast.
+  std::optional<double> forecast{};
   double margin = 0;
   double catch_up = 0;
   // Much of that is there only because of the time of day or week.
@@ -35,6 +37,9 @@ struct RealPool {
   // Whether it has had the size that was proposed.
   bool heeded = true;
 };
+
+// For a sample that is off the scale, or unmeasured.
+Plan PlanWithoutLesson(const Sample& sample, int slots_per_instance);
 
 class Tuner {
  public:
