@@ -12,7 +12,7 @@ constexpr Seconds kBudgetPeriod = std::chrono::days(30);
 
 // In budgets, but for the gain.
 constexpr double kAim = 0.85;
-constexpr double kLeastAllowance = 0.3;
+constexpr double kLeastAllowance = 0.2;
 constexpr double kMostRelief = 0.2;
 constexpr double kGain = 2.5;
 

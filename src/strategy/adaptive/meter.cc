@@ -108,7 +108,8 @@ Sample LoadMeter::CloseStep(const Scale& scale) {
   const double jobs = last.jobs();
   if (step.busy_seconds > 0) busy_leads_ += step.seconds / scale.lead.count();
   const Seconds service_time = service_time_.value(scale.lead);
-  const double ending = -std::expm1(-step.seconds / service_time.count());
+  const double services = step.seconds / service_time.count();
+  const double ending = -std::expm1(-services);
 
   const double offset_before = lost_ - backlog_;
   backlog_ = ZeroIfTiny(backlog_ + (step.queued_seconds / step.seconds - backlog_) * ending);
@@ -116,8 +117,13 @@ Sample LoadMeter::CloseStep(const Scale& scale) {
   lost_ = ZeroIfTiny(lost_ + (steady_lost - lost_) * ending);
   backlog_ = std::min(backlog_, jobs + lost_);
   const double demand = jobs - backlog_ + lost_;
-  const double mean_demand = (step.busy_seconds + step.queued_seconds) / step.seconds +
-                             (offset_before + lost_ - backlog_) / 2;
+  // The work that was done plus the work that was put off, per second. For long jobs that would
+  // magnify any error in the backlog, which then changes slowly enough to be averaged instead.
+  const double offset = lost_ - backlog_;
+  const double waiting = services > 1
+                             ? steady_lost - (offset - offset_before) / services
+                             : step.queued_seconds / step.seconds + (offset_before + offset) / 2;
+  const double mean_demand = step.busy_seconds / step.seconds + waiting;
 
   const Seconds wait = Patience(step);
   const double not_due_before = std::exchange(not_yet_due_, late_counter_.arrivals().Within(wait));

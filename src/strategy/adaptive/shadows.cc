@@ -46,9 +46,10 @@ Column Shadows::Ready(std::size_t steps_per_lead) const {
   return ready;
 }
 
-void Shadows::Queue(const Sample& sample, const Forecast& forecast, const Column& ready_before,
+void Shadows::Queue(const Sample& sample, const Forecast& forecast, const Column& shared_ready,
                     int slots) {
-  const Column ready = ready_before;
+  // Here and in Resize(): local copies, which the compiler knows that the loop cannot change.
+  const Column ready = shared_ready;
   const auto services = static_cast<float>(sample.span / sample.service_time);
   const float staying = std::exp(-services);
   const auto mean_demand = static_cast<float>(sample.mean_demand / slots);
@@ -69,11 +70,10 @@ void Shadows::Queue(const Sample& sample, const Forecast& forecast, const Column
   }
 }
 
-void Shadows::Resize(const Sample& sample, const Sizing& shared, const Column& ready_before,
+void Shadows::Resize(const Sample& sample, const Sizing& shared_sizing, const Column& shared_ready,
                      const PoolShape& pool) {
-  // Local copies, which the compiler knows that the loop's stores cannot touch.
-  const Sizing sizing = shared;
-  const Column ready = ready_before;
+  const Sizing sizing = shared_sizing;
+  const Column ready = shared_ready;
   const Column before = sizes_[0].instances;
   const float fewest = AsSize(pool.min_instances);
   const float most = AsSize(pool.max_instances);

@@ -50,11 +50,11 @@ class Shadows {
   };
 
   Column Ready(std::size_t steps_per_lead) const;
-  void Queue(const Sample& sample, const Forecast& forecast, const Column& ready, int slots);
-  void Resize(const Sample& sample, const Sizing& sizing, const Column& ready,
+  void Queue(const Sample& sample, const Forecast& forecast, const Column& shared_ready, int slots);
+  void Resize(const Sample& sample, const Sizing& shared_sizing, const Column& shared_ready,
               const PoolShape& pool);
 
-  // A copy, for the same reason as those in Resize().
+  // A copy, for the same reason as those in Queue().
   SettingTable settings_ = Settings();
   Recent<Sizes, kMostStepsPerLead> sizes_;
   // In instances: jobs divided by the slots of one.
