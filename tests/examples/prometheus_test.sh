@@ -25,10 +25,17 @@ printf 'time,duration\n0,100000\n' >trace.csv
 "$server" --trace trace.csv --speed 20 --metrics-port "${metrics#*:}" --set 'name=a"b\c{池}' >server.log &
 has_grown() { fetch "$metrics/metrics" >metrics.log && grep -q '^bellows_ready_instances.* 1$' metrics.log; }
 eventually has_grown
-# The exposer's own metrics are prometheus-cpp's.
-grep -E '^(# [A-Z]+ )?bellows_' metrics.log | promtool check metrics
+# Only a strategy with an objective has all the metrics that the alerts use.
+adaptive=127.0.0.1:$(free_port)
+"$server" --trace trace.csv --speed 20 --metrics-port "${adaptive#*:}" --strategy adaptive >adaptive.log &
+has_forecast() { fetch "$adaptive/metrics" >all.log && grep -q '^bellows_forecast_slots{' all.log; }
+eventually has_forecast
+for scrape in metrics.log all.log; do
+  # The exposer's own metrics are prometheus-cpp's.
+  grep -E '^(# [A-Z]+ )?bellows_' $scrape | promtool check metrics
+done
 while read -r name; do
-  expect metrics.log "^$name\\{"
+  expect all.log "^$name\\{"
 done < <(grep -oE 'bellows_[a-z_]+' "$here/../../examples/alerts.yml")
 
 exits_with 2 "$server" --metrics-port "${metrics#*:}" 2>second.log

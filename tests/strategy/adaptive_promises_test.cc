@@ -156,6 +156,14 @@ TEST(AdaptivePromises, AColdStartDoesNotTakeShortJobsForLongOnes) {
   EXPECT_LE(largest, 75) << "a slot for each job that waits for the boot would be 375";
 }
 
+TEST(AdaptivePromises, CallersThatQueueForGoodGetSlotsHoweverShortTheirJobsAre) {
+  CountRig rig({}, Told(), {.instances = 1, .boot_time = 1min});
+  rig.pool->SetDemand(6, 200ms);
+  rig.RunFor(30min);
+  EXPECT_GE(rig.pool->size(), 6);
+  EXPECT_LE(rig.pool->size(), 7);
+}
+
 TEST(AdaptivePromises, ASmallStillPoolKeepsNoSpareInstance) {
   CountRig rig({.slots_per_instance = 4}, Told(), {.instances = 3, .slots_per_instance = 4});
   rig.pool->SetDemand(2);

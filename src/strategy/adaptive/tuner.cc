@@ -85,11 +85,15 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
   const double calendar = with_calendar - std::max(plain_wish, plain.base());
   const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * with_calendar);
 
-  if (outlook.still_demand && sample.backlog <= sample.demand && !calendar_matters) {
-    const double size = *outlook.still_demand / slots;
+  if (outlook.still_demand && !calendar_matters) {
+    // A long queue may be a batch rather than callers, so it is met by doubling.
+    double size = *outlook.still_demand / slots;
+    if (sample.backlog > sample.demand) {
+      size = std::max<double>(urgent, std::min(size, (2 * sample.demand + 1) / slots));
+    }
     return {.least = WholeInstances(size),
             .most = WholeInstances(size + 1.0 / slots),
-            .forecast = *outlook.still_demand};
+            .forecast = size * slots};
   }
   // A fall is an error like any other and widens the spread, but it is no reason to launch.
   if (outlook.falling && !calendar_matters) {
