@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "allocations.h"
+#include "base/time_zone.h"
 #include "bellows/rules/alignment.h"
 #include "bellows/rules/backoff.h"
 #include "bellows/rules/boot_ledger.h"

@@ -15,7 +15,7 @@ if(NOT TARGET fmt::fmt)
 endif()
 find_package(Threads REQUIRED)
 
-bellows_sources(sources strategy strategy/* dataflow control config)
+bellows_sources(sources base strategy dataflow control config)
 bellows_add_library(bellows
   SOURCES ${sources}
   PUBLIC bellows::core absl::status absl::statusor

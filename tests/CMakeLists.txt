@@ -9,7 +9,7 @@ add_custom_target(threads_tests)
 add_custom_target(fuzzers)
 
 # bellows_add_test(<name> [LABEL <label>] [OPTIMIZED] [SOURCES ...] [LINK ...])
-# Builds <name>_test, by default from the .cc files of the current folder.
+# Builds <name>_test, by default from the .cc files in and below the current folder.
 function(bellows_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMIZED" "LABEL" "SOURCES;LINK")
   if(NOT arg_SOURCES)

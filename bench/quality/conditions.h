@@ -12,7 +12,7 @@
 #include "bellows/sim/score.h"
 #include "bellows/sim/simulator.h"
 #include "bellows/strategy/adaptive.h"
-#include "sim/conditions.h"
+#include "sim/engine/conditions.h"
 
 namespace bellows::quality {
 

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <utility>
 
-#include "sim/split_mix.h"
+#include "base/split_mix.h"
 
 namespace bellows::quality {
 namespace {

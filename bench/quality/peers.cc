@@ -11,10 +11,10 @@
 #include <string_view>
 #include <utility>
 
+#include "base/text.h"
 #include "bellows/config/config.h"
 #include "bellows/model/count.h"
-#include "config/text.h"
-#include "sim/conditions.h"
+#include "sim/engine/conditions.h"
 #include "sim/engine/score_keeper.h"
 #include "sim/engine/simulate_while.h"
 

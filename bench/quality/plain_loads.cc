@@ -10,9 +10,9 @@
 #include <sstream>
 #include <utility>
 
+#include "base/split_mix.h"
 #include "bellows/sim/trace.h"
 #include "bench/quality/plain_shapes.h"
-#include "sim/split_mix.h"
 
 namespace bellows::quality {
 namespace {

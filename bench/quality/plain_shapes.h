@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/split_mix.h"
+#include "base/split_mix.h"
 
 namespace bellows::quality {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "bellows/sim/scenario.h"
-#include "sim/csv.h"
+#include "sim/trace/csv.h"
 
 namespace bellows::quality {
 namespace {

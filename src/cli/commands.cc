@@ -20,7 +20,7 @@
 #include "cli/hpa.h"
 #include "cli/output.h"
 #include "cli/workload.h"
-#include "sim/score_table.h"
+#include "sim/report/score_table.h"
 
 namespace bellows::cli {
 namespace {

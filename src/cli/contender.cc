@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
 #include "cli/console.h"
 #include "cli/hpa.h"
-#include "config/text.h"
-#include "sim/conditions.h"
+#include "sim/engine/conditions.h"
 
 namespace bellows::cli {
 namespace {

@@ -13,9 +13,9 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/sim/job.h"
-#include "config/text.h"
 
 namespace bellows::cli {
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/version.h"
@@ -17,10 +18,9 @@
 #include "cli/console.h"
 #include "cli/flag_group.h"
 #include "cli/flags.h"
-#include "config/text.h"
-#include "sim/cell_number.h"
-#include "sim/cell_time.h"
-#include "sim/conditions.h"
+#include "sim/engine/conditions.h"
+#include "sim/trace/cell_number.h"
+#include "sim/trace/cell_time.h"
 
 namespace bellows::cli {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "bellows/config/values.h"
 #include "bellows/model/explain.h"
-#include "sim/score_table.h"
+#include "sim/report/score_table.h"
 
 namespace bellows::cli {
 namespace {

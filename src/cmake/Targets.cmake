@@ -11,10 +11,10 @@ function(bellows_set_flags target)
   endif()
 endfunction()
 
-# The .cc files directly inside the given folders.
+# The .cc files in the given folders and below them.
 function(bellows_sources result)
   list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 

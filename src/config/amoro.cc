@@ -10,9 +10,9 @@
 #include <set>
 #include <utility>
 
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
-#include "config/text.h"
 
 namespace bellows {
 namespace {

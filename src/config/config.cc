@@ -3,11 +3,12 @@
 #include <optional>
 #include <utility>
 
+#include "base/option_check.h"
 #include "bellows/strategy/combinators.h"
-#include "config/built_in.h"
+#include "config/keys/built_in.h"
 #include "config/reader.h"
 #include "config/strategy_list.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 namespace {

@@ -8,8 +8,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

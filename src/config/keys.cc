@@ -7,9 +7,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "config/reader.h"
-#include "config/text.h"
 
 namespace bellows {
 namespace {

@@ -5,8 +5,8 @@
 #include "absl/strings/str_replace.h"
 #include "bellows/config/config.h"
 #include "bellows/model/explain.h"
-#include "config/built_in.h"
 #include "config/file_syntax.h"
+#include "config/keys/built_in.h"
 #include "config/strategy_list.h"
 
 namespace bellows {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "base/text.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

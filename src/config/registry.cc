@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "config/built_in.h"
+#include "base/text.h"
+#include "config/keys/built_in.h"
 #include "config/reader.h"
-#include "config/text.h"
 
 namespace bellows {
 

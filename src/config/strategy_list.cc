@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "config/reader.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

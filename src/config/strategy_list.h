@@ -8,7 +8,7 @@
 
 #include "bellows/config/keys.h"
 #include "bellows/config/registry.h"
-#include "config/built_in.h"
+#include "config/keys/built_in.h"
 
 namespace bellows::internal {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "config/text.h"
+#include "base/text.h"
 
 namespace bellows {
 namespace {

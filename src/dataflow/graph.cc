@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/option_check.h"
 #include "bellows/model/explain.h"
-#include "strategy/option_check.h"
 
 namespace bellows::internal {
 namespace {

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/option_check.h"
+#include "base/time_zone.h"
 #include "dataflow/graph.h"
 #include "dataflow/sample_window.h"
 #include "dataflow/vertex_memory.h"
-#include "strategy/option_check.h"
-#include "strategy/time_zone.h"
+#include "strategy/window_check.h"
 
 namespace bellows {
 namespace {

@@ -13,10 +13,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "config/text.h"
-#include "sim/cell_number.h"
-#include "sim/conditions.h"
-#include "sim/csv.h"
+#include "base/text.h"
+#include "sim/engine/conditions.h"
+#include "sim/trace/cell_number.h"
+#include "sim/trace/csv.h"
 
 namespace bellows::sim {
 namespace {

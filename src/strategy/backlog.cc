@@ -5,11 +5,12 @@
 #include <memory>
 #include <vector>
 
+#include "base/option_check.h"
 #include "bellows/rules/scale_down.h"
 #include "bellows/rules/scale_up.h"
 #include "bellows/rules/sliding_peak.h"
 #include "bellows/strategy/archive.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 namespace {

@@ -7,10 +7,11 @@
 #include <memory>
 #include <utility>
 
+#include "base/option_check.h"
 #include "bellows/rules/burst.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/instance_signals.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 namespace {

@@ -7,8 +7,10 @@
 #include <memory>
 #include <utility>
 
-#include "strategy/option_check.h"
-#include "strategy/time_zone.h"
+#include "base/option_check.h"
+#include "base/time_zone.h"
+#include "strategy/refusal.h"
+#include "strategy/window_check.h"
 
 namespace bellows {
 namespace {

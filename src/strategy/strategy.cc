@@ -1,6 +1,7 @@
 #include "bellows/strategy/strategy.h"
 
-#include "strategy/option_check.h"
+#include "base/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 

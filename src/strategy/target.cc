@@ -6,9 +6,10 @@
 #include <memory>
 #include <utility>
 
+#include "base/option_check.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/metric_reader.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 namespace {

@@ -5,10 +5,11 @@
 #include <optional>
 #include <utility>
 
+#include "base/option_check.h"
 #include "bellows/rules/watermark.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/instance_signals.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 
 namespace bellows {
 namespace {

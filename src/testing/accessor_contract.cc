@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/option_check.h"
 #include "bellows/control/planner.h"
 #include "bellows/model/explain.h"
-#include "strategy/option_check.h"
 #include "testing/check_failure.h"
 
 namespace bellows::testing {

@@ -5,8 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/option_check.h"
 #include "bellows/model/explain.h"
-#include "strategy/option_check.h"
+#include "strategy/refusal.h"
 #include "testing/check_failure.h"
 
 namespace bellows::internal {

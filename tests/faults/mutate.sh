@@ -44,17 +44,17 @@ mutate() {
   fi
 }
 
-mutate lifecycle.cc 'subject.listed->busy_slots == 0 ||' 'subject.listed->busy_slots <= 1 ||' \
+mutate instances/lifecycle.cc 'subject.listed->busy_slots == 0 ||' 'subject.listed->busy_slots <= 1 ||' \
   'released a busy instance'
-mutate lifecycle.cc ' || bar_ == Bar::kInDoubt) return false;' ') return false;' \
+mutate instances/lifecycle.cc ' || bar_ == Bar::kInDoubt) return false;' ') return false;' \
   'could still take a job'
-mutate lifecycle.cc 'age >= round.options.boot_timeout &&' 'false &&' 'leaked a launch'
-mutate instance_driver.cc 'table_.leaving_instances()));' '0));' 'passed the maximum'
-mutate instance_driver.cc 'Launch(change - returning, round' 'Launch(change + 1, round' \
+mutate instances/lifecycle.cc 'age >= round.options.boot_timeout &&' 'false &&' 'leaked a launch'
+mutate instances/instance_driver.cc 'table_.leaving_instances()));' '0));' 'passed the maximum'
+mutate instances/instance_driver.cc 'Launch(change - returning, round' 'Launch(change + 1, round' \
   'made a launch twice'
-mutate instance_driver.cc '!record.managed || ' '' 'an unmanaged instance'
-mutate guards.cc 'at_least(bounds.min_instances, Guard::kMin);' '' 'went below the minimum'
-mutate guards.cc 'std::max(proposal.instances, 0) : current' 'std::max(proposal.instances, 0) : 0' \
+mutate instances/instance_driver.cc '!record.managed || ' '' 'an unmanaged instance'
+mutate planner/guards.cc 'at_least(bounds.min_instances, Guard::kMin);' '' 'went below the minimum'
+mutate planner/guards.cc 'std::max(proposal.instances, 0) : current' 'std::max(proposal.instances, 0) : 0' \
   'shrank on unknown data'
-mutate count_driver.cc 'resize_->pending = false;' '' 'did not converge'
+mutate planner/count_driver.cc 'resize_->pending = false;' '' 'did not converge'
 exit $missed

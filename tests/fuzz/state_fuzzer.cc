@@ -15,7 +15,7 @@
 #include "bellows/strategy/combinators.h"
 #include "bellows/strategy/target.h"
 #include "bellows/strategy/watermark.h"
-#include "control/state_envelope.h"
+#include "control/state/envelope.h"
 
 namespace bellows::state_fuzzer {
 

@@ -3,7 +3,8 @@ if(NOT TARGET bellows::kubernetes)
 endif()
 
 # Manifests, options and replies from a stub: these need no server.
-bellows_add_test(kubernetes_offline LABEL adapters LINK bellows::kubernetes)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+bellows_add_test(kubernetes_offline LABEL adapters SOURCES ${sources} LINK bellows::kubernetes)
 
 if(NOT TARGET kubernetes_scaler)
   bellows_add_program(kubernetes_scaler SOURCES ${PROJECT_SOURCE_DIR}/examples/kubernetes_scaler.cc

@@ -12,6 +12,8 @@ trap 'rm -rf "$copy"' EXIT
 cp -R CMakeLists.txt CMakePresets.json README.md bench docs examples include src tests "$copy"
 rm -r "${copy:?}/$strategy"
 git archive $release $strategy | tar -x -C "$copy"
+# The one internal header that it includes from outside its folder is now two.
+printf '#include "%s"\n' base/option_check.h strategy/refusal.h >"$copy/src/strategy/option_check.h"
 
 cd "$copy"
 cmake --preset release >/dev/null

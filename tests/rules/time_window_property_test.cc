@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "base/time_zone.h"
 #include "bellows/rules/time_window.h"
 
 namespace bellows::time_window_property_test {

@@ -45,12 +45,6 @@ struct Opening {
   bool operator==(const Opening&) const = default;
 };
 
-// The instants that a local time may stand for. They differ only around a clock change.
-struct Instants {
-  std::chrono::sys_seconds earliest{};
-  std::chrono::sys_seconds latest{};
-};
-
 inline constexpr std::chrono::days kMaxLookAhead{7};
 
 inline bool OpensOn(const TimeWindow& window, std::chrono::local_days day) {
@@ -66,7 +60,8 @@ inline bool OpensOn(const TimeWindow& window, std::chrono::local_days day) {
 }
 
 // The first occurrence that is open at `now`, or opens within `look_ahead` of it. `zone` maps a
-// std::chrono::local_seconds to its Instants, which lie within a day of it.
+// std::chrono::local_seconds to the `earliest` and `latest` instant that it may stand for, which
+// lie within a day of it.
 template <typename Zone>
 std::optional<Opening> FindOpening(const TimeWindow& window, std::chrono::sys_seconds now,
                                    std::chrono::seconds look_ahead, const Zone& zone) {

@@ -14,9 +14,9 @@
 #include "absl/strings/ascii.h"
 #include "adapters/kubernetes/files.h"
 #include "adapters/kubernetes/names.h"
+#include "base/option_check.h"
+#include "base/text.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
-#include "strategy/option_check.h"
 
 namespace bellows::internal {
 namespace {

@@ -17,10 +17,10 @@
 #include "absl/time/time.h"
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
+#include "base/option_check.h"
+#include "base/text.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
-#include "strategy/option_check.h"
 
 namespace bellows::kubernetes {
 namespace {

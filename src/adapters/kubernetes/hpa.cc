@@ -12,10 +12,10 @@
 #include "adapters/kubernetes/hpa_metrics.h"
 #include "adapters/kubernetes/manifest_field.h"
 #include "adapters/kubernetes/yaml_tree.h"
+#include "base/text.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

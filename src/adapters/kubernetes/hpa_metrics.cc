@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "bellows/model/count.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

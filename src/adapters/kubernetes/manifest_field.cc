@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 

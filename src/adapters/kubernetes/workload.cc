@@ -10,9 +10,9 @@
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
 #include "adapters/kubernetes/pause_reader.h"
+#include "base/option_check.h"
+#include "base/text.h"
 #include "bellows/model/count.h"
-#include "config/text.h"
-#include "strategy/option_check.h"
 
 namespace bellows::internal {
 namespace {

@@ -12,8 +12,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/text.h"
 #include "bellows/model/explain.h"
-#include "config/text.h"
 
 namespace bellows::internal {
 namespace {

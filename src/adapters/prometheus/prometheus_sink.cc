@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/contain.h"
 #include "bellows/model/explain.h"
-#include "control/contain.h"
 
 namespace bellows {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/option_check.h"
 #include "bellows/model/explain.h"
-#include "sim/conditions.h"
-#include "strategy/option_check.h"
+#include "sim/engine/conditions.h"
 
 namespace bellows::internal {
 

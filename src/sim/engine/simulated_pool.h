@@ -10,13 +10,13 @@
 #include <tuple>
 #include <vector>
 
+#include "base/split_mix.h"
 #include "bellows/model/snapshot.h"
 #include "bellows/sim/job.h"
 #include "bellows/sim/score.h"
 #include "bellows/sim/simulator.h"
 #include "sim/engine/score_keeper.h"
 #include "sim/engine/worker_table.h"
-#include "sim/split_mix.h"
 
 namespace bellows::internal {
 

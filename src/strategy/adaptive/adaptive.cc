@@ -13,6 +13,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/option_check.h"
+#include "base/time_zone.h"
 #include "bellows/model/count.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/budget.h"
@@ -26,8 +28,7 @@
 #include "strategy/adaptive/reason.h"
 #include "strategy/adaptive/tuner.h"
 #include "strategy/adaptive/version1.h"
-#include "strategy/option_check.h"
-#include "strategy/time_zone.h"
+#include "strategy/refusal.h"
 
 namespace bellows::internal::adaptive {
 namespace {

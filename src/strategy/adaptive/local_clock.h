@@ -5,10 +5,10 @@
 
 #include <chrono>
 
+#include "base/time_zone.h"
 #include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/fading.h"
-#include "strategy/time_zone.h"
 
 namespace bellows::internal::adaptive {
 

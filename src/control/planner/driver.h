@@ -1,0 +1,61 @@
+// The part of a planner that depends on the kind of pool: it counts what is there, and turns a
+// target into actions.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "bellows/control/plan.h"
+#include "bellows/strategy/context.h"
+#include "control/planner/round.h"
+
+namespace bellows::internal {
+
+struct Census {
+  int ready_instances = 0;
+  int booting_instances = 0;
+  // Ready, booting and unready.
+  int current_instances = 0;
+  int draining_instances = 0;
+  // Draining ones that growth would take back rather than replace.
+  int returnable_instances = 0;
+  std::int64_t capacity_slots = 0;
+  // Of the instances that have joined, draining ones too.
+  std::int64_t joined_slots = 0;
+  std::int64_t draining_busy_slots = 0;
+  int smallest_slots = 1;
+  std::span<const InstanceStatus> statuses{};
+};
+
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // Checks the ids, and changes nothing. Observe() may follow only a success.
+  virtual absl::Status Admit(const Snapshot& snapshot) = 0;
+  // Reconciles with the snapshot: advances boots and drains, and notes idleness.
+  virtual Census Observe(const Snapshot& snapshot, Round& round) = 0;
+  // Appends the actions for the plan's decision, and corrects its target to what they can reach.
+  virtual void Act(const Snapshot& snapshot, std::span<const std::size_t> victims, Round& round,
+                   Plan& plan) = 0;
+  virtual void Confirm(const Action& action, const absl::Status& outcome, Round& round) = 0;
+  virtual void Persist(Archive& archive) = 0;
+
+  virtual void ReleaseDrained(const Snapshot& /*snapshot*/, Round& /*round*/, Plan& /*plan*/) {}
+  virtual void TakeBackDrains(Round& /*round*/, Plan& /*plan*/) {}
+};
+
+std::unique_ptr<Driver> MakeCountDriver();
+std::unique_ptr<Driver> MakeInstanceDriver(const PoolOptions& options);
+
+inline void HoldAt(Decision& decision, int target, Guard guard) {
+  if (target != decision.target_instances) decision.held_by = guard;
+  decision.target_instances = target;
+}
+
+}  // namespace bellows::internal

@@ -1,0 +1,94 @@
+#include "control/planner/guards.h"
+
+#include <algorithm>
+
+namespace bellows::internal {
+
+Bounds BoundsInForce(const PoolOptions& options, const Census& census) {
+  const std::int64_t current = census.current_instances;
+  const std::int64_t capacity = census.capacity_slots;
+  const int slots = options.slots_per_instance;
+  // Above the floor this is only a first cut: each victim is then checked by its own slots.
+  const std::int64_t for_min_slots =
+      capacity < options.min_slots
+          ? AddCounts(current, CeilDiv(options.min_slots - capacity, slots))
+          : current - (capacity - options.min_slots) / census.smallest_slots;
+  const int min = std::max(options.min_instances, ToCount(for_min_slots));
+
+  int max = options.max_instances;
+  if (options.max_slots) {
+    const std::int64_t for_max_slots =
+        capacity <= *options.max_slots ? AddCounts(current, (*options.max_slots - capacity) / slots)
+                                       : current - CeilDiv(capacity - *options.max_slots, slots);
+    max = std::min(max, ToCount(for_max_slots));
+  }
+  return {.min_instances = std::min(min, max), .max_instances = max, .conflict = min > max};
+}
+
+void Guards::NoteRound(const Round& round) {
+  if (round.standby) {
+    watching_since_.reset();
+  } else if (round.after_gap || !watching_since_) {
+    watching_since_ = round.now;
+  }
+}
+
+Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const Census& census,
+                       const Bounds& bounds, const Round& round) {
+  const PoolOptions& options = round.options;
+  const int current = census.current_instances;
+  const bool sized = proposal.kind == Proposal::Kind::kSize;
+  Decision decision = {.current_instances = current,
+                       .wanted_instances = sized ? std::max(proposal.wanted_instances, 0) : current,
+                       .target_instances = sized ? std::max(proposal.instances, 0) : current,
+                       .cause = proposal.cause,
+                       .held_by = sized ? proposal.held_by : Guard::kNone,
+                       .blind = proposal.kind == Proposal::Kind::kUnknown,
+                       .dry_run = options.dry_run,
+                       .objective = proposal.objective};
+  const auto at_least = [&](int limit, Guard guard) {
+    HoldAt(decision, std::max(decision.target_instances, limit), guard);
+  };
+  const auto at_most = [&](int limit, Guard guard) {
+    HoldAt(decision, std::min(decision.target_instances, limit), guard);
+  };
+
+  blind_rounds_ = decision.blind ? ToCount(AddCounts(blind_rounds_, 1)) : 0;
+  if (decision.blind) decision.held_by = Guard::kDataHealth;
+  if (options.fallback_instances && blind_rounds_ >= options.fallback_after_rounds) {
+    at_least(*options.fallback_instances, Guard::kFallback);
+  }
+
+  if (Elapsed(watching_since_.value_or(round.now), round.now) < options.warm_up) {
+    at_least(current, Guard::kWarmUp);
+  }
+
+  if (round.growth.CoolingDown(options.grow_cooldown, round.now)) {
+    at_most(current, Guard::kCooldown);
+  }
+  if (round.shrinking.CoolingDown(options.shrink_cooldown, round.now)) {
+    at_least(current, Guard::kCooldown);
+  }
+
+  at_least(bounds.min_instances, Guard::kMin);
+  at_most(bounds.max_instances, Guard::kMax);
+
+  // The data floor keeps a pool above its maximum, but never grows it there.
+  const int data_floor =
+      snapshot.data_floor_instances.value_or(options.expect_data_floor ? current : 0);
+  at_least(std::min(data_floor, std::max(current, bounds.max_instances)), Guard::kDataFloor);
+
+  if (round.growth.BackingOff(options.backoff, round.now)) {
+    at_most(current + census.returnable_instances, Guard::kBackoff);
+  }
+  if (round.shrinking.BackingOff(options.backoff, round.now)) at_least(current, Guard::kBackoff);
+
+  if (snapshot.unsettled) HoldAt(decision, current, Guard::kUnsettled);
+
+  if (round.growing_paused) at_most(current, Guard::kPause);
+  if (round.shrinking_paused) at_least(current, Guard::kPause);
+  if (round.standby) HoldAt(decision, current, Guard::kStandby);
+  return decision;
+}
+
+}  // namespace bellows::internal

@@ -1,0 +1,41 @@
+// Turns a proposal into a decision. Each guard overrules those before it:
+// data health and fallback, warm-up, cooldown, min and max, data floor, back-off, unsettled, pause.
+
+#pragma once
+
+#include <optional>
+
+#include "bellows/model/decision.h"
+#include "bellows/model/proposal.h"
+#include "control/planner/driver.h"
+#include "control/planner/round.h"
+
+namespace bellows::internal {
+
+// The bounds in instances and in slots, as one pair in instances. The maximum wins a conflict.
+struct Bounds {
+  int min_instances = 0;
+  int max_instances = 0;
+  // The minimum was higher than the maximum allows.
+  bool conflict = false;
+};
+
+Bounds BoundsInForce(const PoolOptions& options, const Census& census);
+
+class Guards {
+ public:
+  Decision Apply(const Proposal& proposal, const Snapshot& snapshot, const Census& census,
+                 const Bounds& bounds, const Round& round);
+
+  // Call in every round that was observed, before Apply().
+  void NoteRound(const Round& round);
+
+  void Persist(Archive& archive) { archive(blind_rounds_, watching_since_); }
+
+ private:
+  int blind_rounds_ = 0;
+  // Unset while on standby.
+  std::optional<Time> watching_since_;
+};
+
+}  // namespace bellows::internal

@@ -1,0 +1,217 @@
+#include "sim/trace/cell_number.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+
+namespace bellows::internal {
+namespace {
+
+using sim::DecimalMark;
+using sim::TimeUnit;
+
+constexpr std::int64_t kCellLimit = 1'000'000'000'000'000'000;
+
+bool StartsWithDigit(std::string_view text) {
+  return !text.empty() && text.front() >= '0' && text.front() <= '9';
+}
+
+// Appends a run of digits to a whole number, and returns its length.
+std::size_t TakeDigitRun(std::string_view& text, CellNumber& number) {
+  std::size_t length = 0;
+  for (; StartsWithDigit(text); text.remove_prefix(1), ++length) {
+    if (number.digits < kCellLimit / 10) {
+      number.digits = number.digits * 10 + (text.front() - '0');
+    } else {
+      ++number.exponent;
+    }
+  }
+  return length;
+}
+
+// A point, a comma, or ' ' for anything else that separates thousands; zero if there is none.
+char TakeDigitSeparator(std::string_view& text) {
+  if (text.starts_with('.') || text.starts_with(',')) {
+    const char mark = text.front();
+    text.remove_prefix(1);
+    return mark;
+  }
+  for (const std::string_view space : {" ", "'", "\u00A0", "\u202F", "\u2019"}) {
+    if (text.starts_with(space) && StartsWithDigit(text.substr(space.size()))) {
+      text.remove_prefix(space.size());
+      return ' ';
+    }
+  }
+  return 0;
+}
+
+// The runs of digits in a number, and what stands between them.
+struct DigitRuns {
+  std::size_t first_length = 0;
+  std::size_t last_length = 0;
+  int separators = 0;
+  char first_separator = 0;
+  char last_separator = 0;
+  // Whether all separators but the last could separate thousands.
+  bool grouped = true;
+};
+
+DigitRuns TakeDigitRuns(std::string_view& text, CellNumber& number) {
+  DigitRuns runs;
+  runs.first_length = runs.last_length = TakeDigitRun(text, number);
+  while (!text.empty()) {
+    const char separator = TakeDigitSeparator(text);
+    if (separator == 0) break;
+    if (runs.separators++ == 0) {
+      runs.first_separator = separator;
+    } else if (runs.last_length != 3 || runs.last_separator != runs.first_separator) {
+      runs.grouped = false;
+    }
+    runs.last_separator = separator;
+    runs.last_length = TakeDigitRun(text, number);
+  }
+  return runs;
+}
+
+bool TakeMantissa(std::string_view& text, std::optional<DecimalMark> known, CellNumber& number) {
+  const bool leading_zero = text.starts_with('0');
+  const DigitRuns runs = TakeDigitRuns(text, number);
+  if (!runs.grouped || runs.first_length + runs.last_length == 0) return false;
+  if (runs.separators == 0) return true;
+
+  const bool first_is_group = runs.first_length >= 1 && runs.first_length <= 3 && !leading_zero;
+  const bool comma = runs.last_separator == ',';
+  const DecimalMark last = comma ? DecimalMark::kComma : DecimalMark::kPoint;
+  const bool repeated = runs.separators > 1 && runs.last_separator == runs.first_separator;
+  if (runs.last_separator == ' ' || repeated || known.value_or(last) != last) {
+    if (runs.last_separator != ' ') number.mark = comma ? DecimalMark::kPoint : DecimalMark::kComma;
+    return first_is_group && runs.last_length == 3 && runs.last_separator == runs.first_separator &&
+           (!known || number.mark.value_or(*known) == *known);
+  }
+  number.exponent -= static_cast<int>(runs.last_length);
+  number.mark = last;
+  number.mark_is_doubtful =
+      !known && runs.separators == 1 && first_is_group && runs.last_length == 3;
+  return runs.separators == 1 || first_is_group;
+}
+
+bool TakeMinusSign(std::string_view& text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  return negative;
+}
+
+bool TakeExponent(std::string_view& text, CellNumber& number) {
+  if (!text.starts_with('e') && !text.starts_with('E')) return true;
+  text.remove_prefix(1);
+  const bool negative = TakeMinusSign(text);
+  std::uint16_t power = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), power);
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  number.exponent += negative ? -power : power;
+  number.mark_is_doubtful = false;
+  return error == std::errc();
+}
+
+}  // namespace
+
+std::optional<CellNumber> ParseCellNumber(std::string_view text, std::optional<DecimalMark> mark) {
+  CellNumber number;
+  const bool negative = TakeMinusSign(text);
+  if (!TakeMantissa(text, mark, number) || !TakeExponent(text, number)) return std::nullopt;
+  if (negative) number.digits = -number.digits;
+  if (text.empty()) return number;
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  number.unit = TimeUnitNamed(absl::AsciiStrToLower(std::string(text)));
+  return number.unit ? std::optional(number) : std::nullopt;
+}
+
+std::optional<TimeUnit> TimeUnitNamed(std::string_view word) {
+  using enum TimeUnit;
+  static constexpr auto kNames = std::to_array<std::pair<std::string_view, TimeUnit>>({
+      {"ns", kNanoseconds},
+      {"nanos", kNanoseconds},
+      {"nanoseconds", kNanoseconds},
+      {"us", kMicroseconds},
+      {"micros", kMicroseconds},
+      {"microseconds", kMicroseconds},
+      {"µs", kMicroseconds},
+      {"usec", kMicroseconds},
+      {"msec", kMilliseconds},
+      {"ms", kMilliseconds},
+      {"millis", kMilliseconds},
+      {"milliseconds", kMilliseconds},
+      {"s", kSeconds},
+      {"sec", kSeconds},
+      {"secs", kSeconds},
+      {"seconds", kSeconds},
+      {"min", kMinutes},
+      {"mins", kMinutes},
+      {"minutes", kMinutes},
+      {"h", kHours},
+      {"hours", kHours},
+      {"d", kDays},
+      {"days", kDays},
+  });
+  for (const auto& [name, unit] : kNames) {
+    if (name == word) return unit;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten) {
+  std::int64_t value = std::abs(number.digits);
+  int exponent = number.exponent + power_of_ten;
+  for (; exponent > 0 && value != 0; --exponent) {
+    if (value > kCellLimit / 10) return std::nullopt;
+    value *= 10;
+  }
+  for (; exponent < -1 && value != 0; ++exponent) value /= 10;
+  if (exponent < 0) value = (value + 5) / 10;
+  return number.digits < 0 ? -value : value;
+}
+
+std::optional<sim::Millis> CellMillis(const CellNumber& number, TimeUnit unit) {
+  // A unit is factor * 10^power milliseconds.
+  static constexpr auto kScales = std::to_array<std::pair<std::int64_t, int>>(
+      {{1, -6}, {1, -3}, {1, 0}, {1, 3}, {6, 4}, {36, 5}, {864, 5}});
+  const auto [factor, power] = kScales[static_cast<std::size_t>(number.unit.value_or(unit))];
+  CellNumber scaled = number;
+  for (; std::abs(scaled.digits) > kCellLimit / factor; scaled.digits /= 10) ++scaled.exponent;
+  scaled.digits *= factor;
+  const std::optional<std::int64_t> millis = RoundCell(scaled, power);
+  return millis ? std::optional(sim::Millis(*millis)) : std::nullopt;
+}
+
+std::optional<std::int64_t> WholeCell(const CellNumber& number) {
+  CellNumber whole = number;
+  for (; whole.exponent < 0 && whole.digits != 0; whole.digits /= 10, ++whole.exponent) {
+    if (whole.digits % 10 != 0) return std::nullopt;
+  }
+  return number.unit ? std::nullopt : RoundCell(whole);
+}
+
+std::optional<sim::Ratio> ParseRatio(std::string_view text) {
+  const auto millionths = [](std::string_view term) -> std::int64_t {
+    std::optional<CellNumber> number = ParseCellNumber(term);
+    if (!number) return 0;
+    number->exponent += 6;
+    return WholeCell(*number).value_or(0);
+  };
+  const std::size_t slash = text.find('/');
+  const std::int64_t numerator = millionths(text.substr(0, slash));
+  const std::int64_t denominator =
+      millionths(slash == std::string_view::npos ? "1" : text.substr(slash + 1));
+  if (numerator <= 0 || denominator <= 0) return std::nullopt;
+  const std::int64_t common = std::gcd(numerator, denominator);
+  if (std::max(numerator, denominator) / common > kMaxRatioTerm) return std::nullopt;
+  return sim::Ratio{numerator / common, denominator / common};
+}
+
+}  // namespace bellows::internal

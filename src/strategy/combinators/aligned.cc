@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <utility>
+
+#include "bellows/strategy/combinators.h"
+#include "strategy/combinators/wrapper.h"
+
+namespace bellows {
+namespace {
+
+class AlignedStrategy final : public Strategy {
+ public:
+  AlignedStrategy(StrategyPtr inner, const AlignedOptions& options)
+      : inner_(std::move(inner)), options_(options) {}
+
+  Proposal Propose(const Snapshot& snapshot, const Context& context) override {
+    Proposal proposal = inner_->Propose(snapshot, context);
+    const int current = context.current_instances;
+    if (proposal.kind != Proposal::Kind::kSize || proposal.instances <= 0 ||
+        proposal.instances == current) {
+      return proposal;
+    }
+    int size = AlignedSize(proposal.instances, context);
+    if (proposal.instances < current && size >= current) {
+      // A strategy that goes down in small steps would have each one rounded back up for ever.
+      const int lowest =
+          std::max(proposal.wanted_instances, snapshot.data_floor_instances.value_or(0));
+      size = internal::IsStep(proposal) ? NextBelow(lowest, context) : current;
+    } else if (proposal.instances > current) {
+      size = std::max(size, current);
+    }
+    return proposal.HoldAt(size, Guard::kAlignment);
+  }
+
+  void Persist(Archive& archive) override { inner_->Persist(archive); }
+
+ private:
+  int AlignedSize(int target, const Context& context) const {
+    return Align({.current = context.current_instances,
+                  .target = target,
+                  .units = options_.units,
+                  .min_parallelism = context.min_instances,
+                  .max_parallelism = context.max_instances,
+                  .mode = options_.mode})
+        .parallelism;
+  }
+
+  // The largest aligned size from `lowest` up to below the current one, or else the current one.
+  int NextBelow(int lowest, const Context& context) const {
+    const int current = context.current_instances;
+    int found = lowest <= 0 ? 0 : current;
+    for (int low = std::max(lowest, 1), high = current - 1; low <= high;) {
+      const int middle = low + (high - low) / 2;
+      const int size = AlignedSize(middle, context);
+      if (size >= current) {
+        high = middle - 1;
+      } else {
+        if (size >= lowest) found = size;
+        low = middle + 1;
+      }
+    }
+    return found;
+  }
+
+  StrategyPtr inner_;
+  AlignedOptions options_;
+};
+
+}  // namespace
+
+StrategyPtr Aligned(StrategyPtr strategy, const AlignedOptions& options) {
+  return internal::Wrap<AlignedStrategy>(
+      std::move(strategy), options,
+      internal::OptionCheck("aligned").AtLeast("units", options.units, 1));
+}
+
+}  // namespace bellows

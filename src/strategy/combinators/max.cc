@@ -1,0 +1,113 @@
+// Max, and Spare, which is Max with a floor.
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "bellows/rules/target_tracking.h"
+#include "bellows/strategy/archive.h"
+#include "bellows/strategy/combinators.h"
+#include "strategy/combinators/wrapper.h"
+#include "strategy/instance_signals.h"
+#include "strategy/refusal.h"
+
+namespace bellows {
+namespace {
+
+class MaxStrategy final : public Strategy {
+ public:
+  explicit MaxStrategy(std::vector<StrategyPtr> strategies) : strategies_(std::move(strategies)) {}
+
+  Proposal Propose(const Snapshot& snapshot, const Context& context) override {
+    std::optional<ObjectiveStatus> objective;
+    Proposal proposal = Largest(snapshot, context, objective);
+    proposal.objective = objective;
+    return proposal;
+  }
+
+  void Persist(Archive& archive) override {
+    archive.Begin("max", 1);
+    std::size_t count = strategies_.size();
+    archive(count);
+    if (!archive.Require(count == strategies_.size(), "it combines other strategies")) return;
+    for (const StrategyPtr& strategy : strategies_) strategy->Persist(archive);
+  }
+
+ private:
+  // Also finds the status of the first strategy that has an objective.
+  Proposal Largest(const Snapshot& snapshot, const Context& context,
+                   std::optional<ObjectiveStatus>& objective) {
+    std::optional<Proposal> largest;
+    std::optional<Proposal> blind;
+    std::optional<Proposal> abstained;
+    std::span<const std::size_t> any_victims;
+    int needed = 0;
+    for (const StrategyPtr& strategy : strategies_) {
+      const Proposal proposal = strategy->Propose(snapshot, context);
+      if (any_victims.empty()) any_victims = proposal.victims;
+      if (!objective) objective = proposal.objective;
+      if (proposal.kind == Proposal::Kind::kSize) {
+        if (!largest || proposal.instances > largest->instances) largest = proposal;
+        const bool goes_on =
+            internal::IsStep(proposal) && proposal.wanted_instances < proposal.instances;
+        needed = std::max(needed, goes_on ? proposal.wanted_instances : proposal.instances);
+      } else if (proposal.kind == Proposal::Kind::kUnknown) {
+        if (!blind) blind = proposal;
+      } else if (!abstained) {
+        abstained = proposal;
+      }
+    }
+    if (blind && (!largest || largest->instances <= context.current_instances)) return *blind;
+    if (!largest) return abstained.value_or(Proposal::Abstain());
+    if (largest->victims.empty()) largest->victims = any_victims;
+    // Steps down end at what the others need.
+    if (internal::IsStep(*largest)) {
+      largest->wanted_instances = std::max(largest->wanted_instances, needed);
+    }
+    return *largest;
+  }
+
+  std::vector<StrategyPtr> strategies_;
+};
+
+Proposal BusyPlusHeadroom(const SpareOptions& options, const Snapshot& snapshot,
+                          const Context& context) {
+  const Reading<Load> load = ReadLoad(snapshot, context);
+  if (!load.value) return Proposal::Unknown(load.problem);
+  const auto busy_slots = static_cast<double>(load.value->busy_slots);
+  const double busy =
+      std::max<double>(internal::CeilProduct(busy_slots / internal::MeanSlots(context)),
+                       internal::LeastThatKeep(busy_slots, context));
+  const double spare =
+      std::max<double>(options.instances, internal::CeilProduct(busy * options.share));
+  return Proposal::Size(
+      internal::CeilToCount(busy + spare),
+      {.reason = Reason::kSpare, .text = "{} busy and {} spare", .facts = {busy, spare}});
+}
+
+}  // namespace
+
+StrategyPtr Max(std::vector<StrategyPtr> strategies) {
+  absl::Status status = internal::OptionCheck("max")
+                            .Require(!strategies.empty(), "strategies", "empty", "one or more")
+                            .status();
+  for (const StrategyPtr& strategy : strategies) {
+    status = internal::JoinErrors(status, internal::CheckStrategy(strategy));
+  }
+  if (!status.ok()) return internal::Refused(status);
+  return std::make_unique<MaxStrategy>(std::move(strategies));
+}
+
+StrategyPtr Spare(StrategyPtr strategy, const SpareOptions& options) {
+  const absl::Status status = internal::OptionCheck("spare")
+                                  .AtLeast("instances", options.instances, 0)
+                                  .AtLeast("share", Fact::Share(options.share), Fact::Share(0))
+                                  .status();
+  if (!status.ok()) return Max(internal::Refused(status), std::move(strategy));
+  return Max(std::move(strategy),
+             MakeStrategy([options](const Snapshot& snapshot, const Context& context) {
+               return BusyPlusHeadroom(options, snapshot, context);
+             }));
+}
+
+}  // namespace bellows
