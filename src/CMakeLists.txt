@@ -14,13 +14,15 @@ if(NOT TARGET fmt::fmt)
   find_package(fmt REQUIRED)
 endif()
 find_package(Threads REQUIRED)
+# On Linux, the C library has it.
+find_package(Iconv REQUIRED)
 
 bellows_sources(sources base strategy dataflow control config)
 bellows_add_library(bellows
   SOURCES ${sources}
   PUBLIC bellows::core absl::status absl::statusor
-  PRIVATE absl::strings absl::time fmt::fmt Threads::Threads
-  NEEDS absl fmt Threads)
+  PRIVATE absl::strings absl::time fmt::fmt Iconv::Iconv Threads::Threads
+  NEEDS absl fmt Iconv Threads)
 # Without these, adaptive's loops over its settings stay scalar. They change no result.
 target_compile_options(bellows PRIVATE
   "$<$<CXX_COMPILER_ID:GNU,Clang>:-fno-trapping-math;-fno-math-errno>")

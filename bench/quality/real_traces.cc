@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
 #include <utility>
 
+#include "base/text.h"
 #include "bellows/sim/scenario.h"
 #include "sim/trace/csv.h"
 
@@ -16,8 +16,7 @@ namespace {
 
 // One for each scenario, of a table that LoadScenarios() has accepted.
 absl::StatusOr<std::vector<bool>> ReadSetAside(const std::string& table_path) {
-  std::ifstream file(table_path, std::ios::binary);
-  internal::CsvReader table(file, table_path);
+  internal::CsvReader table(table_path);
   table.Start(0, ',');
   internal::CsvCells cells;
   if (!table.Next(cells) || std::ranges::count(cells, "name") == 0) {
@@ -30,7 +29,7 @@ absl::StatusOr<std::vector<bool>> ReadSetAside(const std::string& table_path) {
     const std::string word = column < cells.size() ? cells[column] : "no";
     if (word != "yes" && word != "no") {
       return table.Error(table.line(), fmt::format("set_aside is {}, but must be yes or no",
-                                                   internal::QuotedCell(word)));
+                                                   internal::QuotedText(word)));
     }
     set_aside.push_back(word == "yes");
   }

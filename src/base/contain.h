@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "base/status.h"
 
 #ifdef __GLIBCXX__
 #include <cxxabi.h>
@@ -16,8 +17,7 @@ namespace bellows::internal {
 
 // Prefixes a failure with what failed, keeping its code.
 inline absl::Status Blame(std::string_view what, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), std::string(what) + " failed: " + std::string(status.message())};
+  return status.ok() ? status : Prefixed(std::string(what) + " failed", status);
 }
 
 // Returns what `call` does, or an error if it throws.

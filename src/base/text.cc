@@ -1,11 +1,11 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <numeric>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "bellows/model/explain.h"
 
 namespace bellows::internal {
@@ -33,34 +33,26 @@ std::size_t EditDistance(std::string_view a, std::string_view b, std::size_t lim
   return row.back();
 }
 
-// The length of the UTF-8 character that `text` starts with, or zero if it is malformed.
-std::size_t Utf8Length(std::string_view text) {
-  const unsigned lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  unsigned code = lead & (0x7FU >> length);
-  for (const char c : text.substr(1, length - 1)) {
-    const unsigned byte = static_cast<unsigned char>(c);
-    if ((byte & 0xC0U) != 0x80) return 0;
-    code = code << 6U | (byte & 0x3FU);
+// How long the space is that `text` has at one end, or zero. `has` tests that end.
+template <typename Has>
+std::size_t SpaceBytes(char end, Has has) {
+  const auto byte = static_cast<unsigned char>(end);
+  if (byte < 0x80) return absl::ascii_isspace(byte) ? 1 : 0;
+  for (const std::string_view space : {"\u00A0", "\u202F", "\u3000", "\u200B", "\uFEFF"}) {
+    if (has(space)) return space.size();
   }
-  constexpr std::array<unsigned, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return code >= kLeast[length] && code <= 0x10FFFF && !surrogate ? length : 0;
+  return 0;
 }
 
 }  // namespace
 
 std::string_view TrimSpace(std::string_view text) {
-  static constexpr std::array<std::string_view, 11> kSpaces = {
-      " ", "\t", "\r", "\n", "\f", "\v", "\u00A0", "\u202F", "\u3000", "\u200B", "\uFEFF"};
-  for (std::size_t before = 0; before != text.size();) {
+  const auto starts = [&](std::string_view space) { return text.starts_with(space); };
+  const auto ends = [&](std::string_view space) { return text.ends_with(space); };
+  for (std::size_t before = 0; !text.empty() && text.size() != before;) {
     before = text.size();
-    for (const std::string_view space : kSpaces) {
-      while (text.starts_with(space)) text.remove_prefix(space.size());
-      while (text.ends_with(space)) text.remove_suffix(space.size());
-    }
+    text.remove_prefix(SpaceBytes(text.front(), starts));
+    if (!text.empty()) text.remove_suffix(SpaceBytes(text.back(), ends));
   }
   return text;
 }
@@ -78,13 +70,18 @@ std::string NormalKey(std::string_view key) {
 
 std::vector<std::string_view> SplitList(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
-    const std::string_view part = TrimSpace(text.substr(start, end - start));
+  const absl::ByAnyChar marks({separators.data(), separators.size()});
+  for (const auto raw : absl::StrSplit(absl::string_view(text.data(), text.size()), marks)) {
+    const std::string_view part = TrimSpace({raw.data(), raw.size()});
     if (!part.empty()) parts.push_back(part);
-    start = end + 1;
   }
   return parts;
+}
+
+bool TakeMinus(std::string_view& text) {
+  const bool minus = text.starts_with('-');
+  if (minus || text.starts_with('+')) text.remove_prefix(1);
+  return minus;
 }
 
 std::string_view TakeDigits(std::string_view& text) {
@@ -104,23 +101,18 @@ std::optional<std::int64_t> ParseWhole(std::string_view text) {
 
 bool IsUtf8(std::string_view text) {
   while (!text.empty()) {
-    const std::size_t length = Utf8Length(text);
+    const std::size_t length = FirstCharacter(text).bytes;
     if (length == 0) return false;
     text.remove_prefix(length);
   }
   return true;
 }
 
-std::string QuotedText(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  std::string shown;
-  while (!text.empty() && shown.size() < kLongest) {
-    const std::size_t length = Utf8Length(text);
-    shown += length == 0 ? "\uFFFD" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return '"' + Printable(shown) + (text.empty() ? "\"" : "...\"");
+std::string Excerpt(std::string_view text, std::size_t most_bytes) {
+  return Printable(CutText(text, most_bytes)) + (text.size() > most_bytes ? "..." : "");
 }
+
+std::string QuotedText(std::string_view text) { return '"' + Excerpt(text) + '"'; }
 
 std::string Alternatives(const std::vector<std::string>& words) {
   std::string text;

@@ -24,6 +24,9 @@ std::string NormalKey(std::string_view key);
 // Trimmed parts, without the empty ones.
 std::vector<std::string_view> SplitList(std::string_view text, std::string_view separators = ",");
 
+// Takes a sign off `text`, and tells whether it was a minus.
+bool TakeMinus(std::string_view& text);
+
 // Takes the leading digits off `text`.
 std::string_view TakeDigits(std::string_view& text);
 
@@ -32,7 +35,8 @@ std::optional<std::int64_t> ParseWhole(std::string_view text);
 
 bool IsUtf8(std::string_view text);
 
-// For a message: in quotes, printable, and cut if long.
+// For a message: printable, and cut if long. The second puts it in quotes.
+std::string Excerpt(std::string_view text, std::size_t most_bytes = 80);
 std::string QuotedText(std::string_view text);
 
 // "a, b or c".

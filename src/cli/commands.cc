@@ -11,6 +11,8 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "base/file.h"
+#include "base/status.h"
 #include "bellows/config/config.h"
 #include "bellows/config/values.h"
 #include "bellows/model/explain.h"
@@ -148,8 +150,7 @@ absl::Status WritePage(const std::string& path, const std::string& page) {
   file << page;
   file.close();
   if (file) return absl::OkStatus();
-  return absl::UnavailableError(
-      fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+  return internal::Prefixed("cannot write " + path, internal::LastSystemError());
 }
 
 absl::Status CompareOn(const Flags& flags, std::span<const Contender> contenders,

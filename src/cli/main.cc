@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "base/civil_time.h"
 #include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/control/pool_options.h"
@@ -20,7 +21,6 @@
 #include "cli/flags.h"
 #include "sim/engine/conditions.h"
 #include "sim/trace/cell_number.h"
-#include "sim/trace/cell_time.h"
 
 namespace bellows::cli {
 namespace {
@@ -108,9 +108,9 @@ void AddPoolFlags(CLI::App& command, PoolFlags& flags) {
   group.Parsed("--start", "DATE", "When the trace starts, for schedules [its own first time]",
                "a date and time such as 2024-01-31T08:00:00+01:00",
                [&flags](const std::string& text) {
-                 const std::optional<internal::CellDate> date = internal::ParseCellDate(text);
-                 if (!date || date->day_first != date->month_first) return false;
-                 flags.start = WallTime(*date->day_first);
+                 const std::optional<internal::DateTime> date = internal::ParseDateTime(text);
+                 if (!date || !date->certain()) return false;
+                 flags.start = WallTime(*date->certain());
                  return true;
                });
 }

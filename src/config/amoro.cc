@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
 
@@ -32,21 +33,13 @@ constexpr std::string_view kAmoroDrain = "dynamic-allocation.drain-timeout";
 constexpr int kAmoroMostSlots = 1024;
 
 std::optional<Duration> AmoroUnit(std::string_view name) {
-  static constexpr std::array<std::pair<Duration, std::string_view>, 7> kUnits = {{
-      {std::chrono::days(1), "d day days"},
-      {std::chrono::hours(1), "h hour hours"},
-      {std::chrono::minutes(1), "min minute minutes"},
-      {std::chrono::seconds(1), "s sec secs second seconds"},
-      {std::chrono::milliseconds(1), "ms milli millis millisecond milliseconds"},
-      {std::chrono::microseconds(1), "\u00B5s micro micros microsecond microseconds"},
-      {Duration(1), "ns nano nanos nanosecond nanoseconds"},
-  }};
+  constexpr std::string_view kKnownToAmoro =
+      "d day days h hour hours min minute minutes s sec secs second seconds ms milli millis "
+      "millisecond milliseconds \u00B5s micro micros microsecond microseconds ns nano nanos "
+      "nanosecond nanoseconds";
   if (name.empty()) return std::chrono::milliseconds(1);
-  for (const auto& [length, spellings] : kUnits) {
-    const std::vector<std::string_view> names = internal::SplitList(spellings, " ");
-    if (std::find(names.begin(), names.end(), name) != names.end()) return length;
-  }
-  return std::nullopt;
+  const bool known = std::ranges::count(internal::SplitList(kKnownToAmoro, " "), name) > 0;
+  return known ? internal::DurationUnitNamed(name) : std::nullopt;
 }
 
 // In whole milliseconds, as Amoro uses it.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
 
@@ -19,33 +20,6 @@ constexpr std::size_t kMaxHeadingBytes = 200;
 // Word processors turn straight quotes into the last two pairs.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kQuotePairs = {
     {{"\"", "\""}, {"'", "'"}, {"\u201C", "\u201D"}, {"\u2018", "\u2019"}}};
-
-void AppendUtf8(unsigned code, std::string& out) {
-  const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::array<unsigned, 4> kLead = {0, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(kLead[more] | code >> (6 * more));
-  for (unsigned i = more; i-- > 0;) out += static_cast<char>(0x80U | (code >> (6 * i) & 0x3FU));
-}
-
-// What Windows calls "Unicode". A lone surrogate comes out as malformed UTF-8.
-std::string FromUtf16(std::string_view bytes, bool big_endian) {
-  const auto unit_at = [&](std::size_t i) -> unsigned {
-    if (i + 1 >= bytes.size()) return 0;
-    const unsigned first = static_cast<unsigned char>(bytes[i]);
-    const unsigned second = static_cast<unsigned char>(bytes[i + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t i = 0; i < bytes.size(); i += 2) {
-    unsigned code = unit_at(i);
-    if ((code & 0xFC00U) == 0xD800 && (unit_at(i + 2) & 0xFC00U) == 0xDC00) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit_at(i) & 0x3FFU));
-    }
-    AppendUtf8(code, text);
-  }
-  return text;
-}
 
 bool StartsComment(std::string_view text) {
   return text.starts_with('#') || text.starts_with(';') || text.starts_with("//");
@@ -136,16 +110,13 @@ absl::StatusOr<std::vector<Setting>> ReadSettingLines(std::string_view bytes) {
     return absl::InvalidArgumentError(
         fmt::format("is too large: the limit is {} bytes", kMaxConfigBytes));
   }
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  const std::string decoded = big_endian || bytes.starts_with("\xFF\xFE")
-                                  ? FromUtf16(bytes, big_endian)
-                                  : std::string(bytes);
-  if (decoded.find('\0') != std::string::npos) {
-    return absl::InvalidArgumentError("is not text: it holds a zero byte; save it as UTF-8");
+  const absl::StatusOr<std::string> decoded = DecodeText(bytes);
+  if (!decoded.ok()) {
+    return absl::InvalidArgumentError("is " + std::string(decoded.status().message()));
   }
   std::vector<Setting> settings;
   std::string heading;
-  std::string_view text = decoded;
+  std::string_view text = *decoded;
   for (int number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = TrimSpace(text.substr(0, end));

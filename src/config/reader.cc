@@ -17,15 +17,12 @@ constexpr std::size_t kMaxGroupNameBytes = 64;
 
 // Any other name could not be printed as part of a key.
 bool IsGroupName(std::string_view name) {
-  return !name.empty() && name.size() <= kMaxGroupNameBytes && IsUtf8(name) &&
-         Printable(name) == name && name.find_first_of("=:") == std::string_view::npos;
+  return !name.empty() && name.size() <= kMaxGroupNameBytes && Printable(name) == name &&
+         name.find_first_of("=:") == std::string_view::npos;
 }
 
 // As the user spelt it.
-std::string SpeltKey(const Setting& setting) {
-  const std::string quoted = QuotedText(TrimSpace(setting.key));
-  return quoted.substr(1, quoted.size() - 2);
-}
+std::string SpeltKey(const Setting& setting) { return Excerpt(TrimSpace(setting.key)); }
 
 }  // namespace
 

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
 #include <utility>
 
+#include "base/file.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 #include "config/file_syntax.h"
 
@@ -31,20 +29,9 @@ absl::StatusOr<Settings> Settings::FromText(std::string_view text, std::string_v
 }
 
 absl::StatusOr<Settings> Settings::FromFile(const std::string& path) {
-  const auto unreadable = [&](int error) {
-    return absl::Status(
-        error == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kFailedPrecondition,
-        fmt::format("cannot read {}: {}", internal::Printable(path),
-                    std::generic_category().message(error)));
-  };
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
-  if (!file) return unreadable(errno);
-  // One byte too many is enough to refuse a file of any size.
-  std::string bytes(kMaxConfigBytes + 1, '\0');
-  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
-  if (std::ferror(file.get()) != 0) return unreadable(errno);
-  return FromText(bytes, path);
+  const absl::StatusOr<std::string> bytes = internal::ReadFileHead(path, kMaxConfigBytes + 1);
+  if (bytes.ok()) return FromText(*bytes, path);
+  return internal::Prefixed("cannot read " + internal::Printable(path), bytes.status());
 }
 
 void Settings::Set(std::string_view key, std::string_view value) {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "base/text.h"
+#include "base/units.h"
 
 namespace bellows {
 namespace {
@@ -34,13 +34,6 @@ std::optional<TypedDecimal> TakeDecimal(std::string_view& text) {
   return decimal;
 }
 
-// Takes a sign off `text`, and tells whether it was a minus.
-bool TakeMinus(std::string_view& text) {
-  const bool minus = text.starts_with('-');
-  if (minus || text.starts_with('+')) text.remove_prefix(1);
-  return minus;
-}
-
 // decimal x factor, exactly, then rounded up. The factor is at most 2^60.
 std::optional<std::int64_t> TimesRoundedUp(TypedDecimal decimal, std::uint64_t factor) {
   std::string& digits = decimal.digits;
@@ -58,32 +51,6 @@ std::optional<std::int64_t> TimesRoundedUp(TypedDecimal decimal, std::uint64_t f
   if (!whole || digits.find_first_not_of('0', point) == std::string::npos) return whole;
   if (*whole == INT64_MAX) return std::nullopt;
   return *whole + 1;
-}
-
-struct DurationUnit {
-  Duration length;
-  // The first is the one that is printed.
-  std::string_view spellings;
-};
-
-constexpr std::array<DurationUnit, 7> kDurationUnits = {{
-    {std::chrono::days(1), "d day days"},
-    {std::chrono::hours(1), "h hr hrs hour hours"},
-    {std::chrono::minutes(1), "min m mins minute minutes"},
-    {std::chrono::seconds(1), "s sec secs second seconds"},
-    {std::chrono::milliseconds(1), "ms msec millis millisecond milliseconds"},
-    {std::chrono::microseconds(1), "us \u00B5s \u03BCs micros microsecond microseconds"},
-    {Duration(1), "ns nanos nanosecond nanoseconds"},
-}};
-
-std::optional<Duration> DurationUnitNamed(std::string_view name) {
-  if (name == "w" || name == "week" || name == "weeks") return std::chrono::weeks(1);
-  for (const DurationUnit& unit : kDurationUnits) {
-    for (const std::string_view spelling : internal::SplitList(unit.spellings, " ")) {
-      if (spelling == name) return unit.length;
-    }
-  }
-  return std::nullopt;
 }
 
 // 10^exponent x 2^shift.
@@ -136,14 +103,14 @@ absl::StatusOr<Duration> ParseDuration(std::string_view text) {
   std::string_view rest = internal::TrimSpace(lower);
   if (rest == "0") return Duration::zero();
   if (rest.starts_with('-')) return absl::InvalidArgumentError("a duration that is not negative");
-  TakeMinus(rest);
+  internal::TakeMinus(rest);
   Duration total{};
   Duration last_unit = Duration::max();
   do {
     const std::optional<TypedDecimal> number = TakeDecimal(rest);
     const std::string_view name = rest.substr(0, rest.find_first_of("0123456789"));
     rest.remove_prefix(name.size());
-    const std::optional<Duration> unit = DurationUnitNamed(internal::TrimSpace(name));
+    const std::optional<Duration> unit = internal::DurationUnitNamed(internal::TrimSpace(name));
     if (!number || !unit || *unit >= last_unit) return malformed();
     last_unit = *unit;
     const std::optional<std::int64_t> part =
@@ -159,12 +126,13 @@ absl::StatusOr<Duration> ParseDuration(std::string_view text) {
 std::string DurationText(Duration duration) {
   if (duration == Duration::zero()) return "0s";
   std::string text = duration < Duration::zero() ? "-" : "";
-  for (const DurationUnit& unit : kDurationUnits) {
+  for (const internal::DurationUnit& unit : internal::kDurationUnits) {
+    if (unit.length > std::chrono::days(1)) continue;
     const std::int64_t count = duration / unit.length;
     duration %= unit.length;
     if (count == 0) continue;
     text += std::to_string(std::abs(count));
-    text += unit.spellings.substr(0, unit.spellings.find(' '));
+    text += unit.names.front();
   }
   return text;
 }
@@ -175,7 +143,7 @@ absl::StatusOr<double> ParseQuantity(std::string_view text) {
   };
   if (text.size() > kMaxValueBytes) return malformed();
   text = internal::TrimSpace(text);
-  const bool minus = TakeMinus(text);
+  const bool minus = internal::TakeMinus(text);
   const std::optional<TypedDecimal> number = TakeDecimal(text);
   const std::optional<QuantityScale> scale = LenientScale(internal::TrimSpace(text));
   if (!number || !scale) return malformed();
@@ -195,7 +163,7 @@ absl::StatusOr<std::int64_t> ParseKubernetesMilli(std::string_view text) {
     return absl::InvalidArgumentError("a Kubernetes quantity, such as 2, 0.5, 500m, 1e3 or 500Mi");
   };
   if (text.size() > kMaxValueBytes) return malformed();
-  const bool minus = TakeMinus(text);
+  const bool minus = internal::TakeMinus(text);
   std::optional<TypedDecimal> number = TakeDecimal(text);
   const std::optional<QuantityScale> scale = KubernetesScale(text);
   if (!number || !scale) return malformed();

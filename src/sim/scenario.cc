@@ -5,12 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <optional>
 #include <set>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
@@ -122,7 +120,7 @@ class ScenarioRow {
     const std::string_view text = Cell(column);
     status_.Update(table_.Error(
         table_.line(), fmt::format("{} is {}, but must be {}", column,
-                                   text.empty() ? "empty" : internal::QuotedCell(text), allowed)));
+                                   text.empty() ? "empty" : internal::QuotedText(text), allowed)));
   }
 
   // "86,400" is no number here, unless semicolons show that commas begin fractions.
@@ -157,7 +155,8 @@ class ScenarioRow {
 
   std::optional<Millis> ParseSpan(std::string_view text, Millis least, Millis most) const {
     const auto number = Number(text);
-    const auto span = number ? internal::CellMillis(*number, TimeUnit::kSeconds) : std::nullopt;
+    const auto span =
+        number ? internal::CellMillis(*number, std::chrono::seconds(1)) : std::nullopt;
     return span && *span >= least && *span <= most ? span : std::nullopt;
   }
 
@@ -184,10 +183,10 @@ class ScenarioRow {
 
   bool ReadService(TraceOptions& trace) const {
     constexpr std::string_view kProduct = "product";
-    const std::string law = absl::AsciiStrToLower(std::string(Cell("service")));
+    const std::string law = internal::LowerAscii(Cell("service"));
     const std::size_t colon = law.find(':');
     if (colon == std::string::npos) return false;
-    const std::string argument(absl::StripAsciiWhitespace(law.substr(colon + 1)));
+    const std::string argument(internal::TrimSpace(law.substr(colon + 1)));
     if (law.starts_with("trace:")) {
       const std::optional<Ratio> factor = internal::ParseRatio(argument);
       trace.duration_scale = factor.value_or(Ratio());
@@ -206,10 +205,7 @@ class ScenarioRow {
   absl::Status status_;
 };
 
-}  // namespace
-
-absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::string_view source) {
-  CsvReader reader(table, source);
+absl::StatusOr<std::vector<Scenario>> ScenariosOf(CsvReader reader) {
   if (!reader.status().ok()) return reader.status();
   const ScenarioHeader header = FindScenarioHeader(reader);
   if (!header.missing.empty()) {
@@ -230,7 +226,7 @@ absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::st
     if (!scenario.ok()) return scenario.status();
     if (!names.insert(scenario->name).second) {
       return reader.Error(reader.line(), fmt::format("an earlier scenario is also called {}",
-                                                     internal::QuotedCell(scenario->name)));
+                                                     internal::QuotedText(scenario->name)));
     }
     if (names.size() > kMaxScenarios) {
       return reader.Error(reader.line(),
@@ -244,10 +240,14 @@ absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::st
   return scenarios;
 }
 
+}  // namespace
+
+absl::StatusOr<std::vector<Scenario>> ReadScenarios(std::istream& table, std::string_view source) {
+  return ScenariosOf(CsvReader(table, source));
+}
+
 absl::StatusOr<std::vector<Scenario>> LoadScenarios(const std::string& path) {
-  absl::StatusOr<std::ifstream> file = internal::OpenTable(path);
-  if (!file.ok()) return file.status();
-  return ReadScenarios(*file, path);
+  return ScenariosOf(CsvReader(path));
 }
 
 }  // namespace bellows::sim

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "base/text.h"
 #include "bellows/model/explain.h"
 
 namespace bellows {
@@ -16,7 +17,7 @@ int Archive::Begin(std::string_view name, int version) {
   if (saved_name != name) {
     status_ = absl::FailedPreconditionError(
         fmt::format("saved state is foreign: it holds \"{}\" where \"{}\" is expected",
-                    internal::Printable(saved_name.substr(0, 64)), internal::Printable(name)));
+                    internal::Excerpt(saved_name), internal::Printable(name)));
   } else if (saved_version > version) {
     status_ = absl::FailedPreconditionError(
         fmt::format("saved state is newer: it has version {} of \"{}\", and this build reads {}",

@@ -1,14 +1,9 @@
 #include "strategy/window_check.h"
 
-#include <fmt/core.h>
+#include "base/civil_time.h"
 
 namespace bellows::internal {
 namespace {
-
-std::string DateText(std::chrono::year_month_day date) {
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-}
 
 void CheckDates(OptionCheck& check, const std::string& field, const std::vector<DateRange>& dates) {
   for (const DateRange& range : dates) {

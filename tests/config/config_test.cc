@@ -202,6 +202,8 @@ TEST(Config, ScheduleValuesReadAsPeopleWriteThem) {
       {"hours", "24:00-01:00", "refused"},
       {"hours", "10:60-11:00", "refused"},
       {"dates", "2028/2/29, 2026-12-24 - 2026-12-26", "2028-02-29, 2026-12-24..2026-12-26"},
+      {"hours", "10:00:00.5-11:00", "refused"},
+      {"dates", "24.12.2026 to 26 Dec 2026", "2026-12-24..2026-12-26"},
       {"dates", "2026-02-29", "refused"},
       {"dates", "01/02/2026", "refused"},
       {"except_dates", "2026-12-26..2026-12-24", "refused"}};

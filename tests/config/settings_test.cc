@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "config/build.h"
+#include "support/utf16.h"
 
 namespace bellows::settings_test {
 
@@ -12,15 +13,6 @@ using ::testing::HasSubstr;
 
 constexpr std::string_view kClean =
     "name = etl\nmax_instances = 40\n\nbacklog.idle_timeout = 10min\n";
-
-std::string Utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8U : unit & 0xFFU);
-    bytes += static_cast<char>(big_endian ? unit & 0xFFU : unit >> 8U);
-  }
-  return bytes;
-}
 
 TEST(Settings, AFileAsPeopleSaveItReadsLikeACleanOne) {
   for (const char* text : {
@@ -39,8 +31,10 @@ TEST(Settings, AFileAsPeopleSaveItReadsLikeACleanOne) {
 
 TEST(Settings, ReadsUtf16) {
   for (const bool big_endian : {false, true}) {
-    EXPECT_EQ(SetKeys(Build(Utf16(u"\uFEFFname = \u00E9\u6C60\U0001F525\r\n", big_endian))),
-              "name = \u00E9\u6C60\U0001F525\n");
+    EXPECT_EQ(
+        SetKeys(Build(support::Utf16(u"\uFEFFname = \u00E9\u6C60\U0001F525\r\n", big_endian))),
+        "name = \u00E9\u6C60\U0001F525\n");
+    EXPECT_EQ(SetKeys(Build(support::Utf16(u"name = etl", big_endian))), "name = etl\n");
   }
 }
 

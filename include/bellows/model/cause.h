@@ -58,6 +58,16 @@ class Literal {
   const char* text_ = "";
 };
 
+namespace internal {
+
+// At most the first `bytes` of `text`, and never a part of a UTF-8 character.
+constexpr std::string_view CutText(std::string_view text, std::size_t bytes) {
+  while (bytes > 0 && bytes < text.size() && (text[bytes] & 0xC0) == 0x80) --bytes;
+  return text.substr(0, bytes);
+}
+
+}  // namespace internal
+
 // A copy of a name, cut to its first kMaxBytes.
 class ShortName {
  public:
@@ -66,12 +76,9 @@ class ShortName {
   constexpr ShortName() = default;
   template <std::convertible_to<std::string_view> Text>
   constexpr ShortName(const Text& text) {
-    const std::string_view name = text;
-    std::size_t size = std::min(name.size(), kMaxBytes);
-    // Never cut inside a UTF-8 character.
-    while (size > 0 && size < name.size() && (name[size] & 0xC0) == 0x80) --size;
-    std::copy_n(name.begin(), size, bytes_.begin());
-    size_ = static_cast<std::uint8_t>(size);
+    const std::string_view name = internal::CutText(text, kMaxBytes);
+    std::copy(name.begin(), name.end(), bytes_.begin());
+    size_ = static_cast<std::uint8_t>(name.size());
   }
 
   constexpr std::string_view view() const { return {bytes_.data(), size_}; }

@@ -24,21 +24,26 @@
 namespace bellows {
 namespace internal {
 
-// The bytes of the first character, or zero if it is a control character or not valid UTF-8.
-constexpr std::size_t PrintableLength(std::string_view text) {
-  const unsigned lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(lead)));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  unsigned code = lead & (0x7FU >> length);
+struct Utf8Character {
+  char32_t code = 0;
+  // Zero if it is malformed.
+  std::size_t bytes = 0;
+};
+
+constexpr Utf8Character FirstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return {};
+  char32_t code = lead & (0x7FU >> length);
   for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
+    if ((byte & 0xC0) != 0x80) return {};
     code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
   }
-  constexpr std::array<unsigned, 3> kLeast = {0xA0, 0x800, 0x10000};
+  constexpr std::array<char32_t, 3> kLeast = {0x80, 0x800, 0x10000};
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  const bool breaks_line = code == 0x2028 || code == 0x2029;
-  return code >= kLeast[length - 2] && code <= 0x10FFFF && !surrogate && !breaks_line ? length : 0;
+  if (code < kLeast[length - 2] || code > 0x10FFFF || surrogate) return {};
+  return {code, length};
 }
 
 // One line of valid UTF-8, so that a user's text cannot forge a log line or steer a terminal.
@@ -46,7 +51,9 @@ inline std::string Printable(std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string out;
   while (!text.empty()) {
-    const std::size_t length = PrintableLength(text);
+    const auto [code, bytes] = FirstCharacter(text);
+    const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const std::size_t length = control || code == U'\u2028' || code == U'\u2029' ? 0 : bytes;
     const unsigned byte = static_cast<unsigned char>(text.front());
     out += text.substr(0, length);
     if (length == 0) out += {'\\', 'x', kHex[byte >> 4U], kHex[byte & 0xFU]};

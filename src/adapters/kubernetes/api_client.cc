@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "base/text.h"
 #include "bellows/model/explain.h"
 
 namespace bellows::internal {
@@ -185,14 +186,9 @@ absl::Status ApiClient::Refusal(const HttpReply& reply) const {
   // A proxy's error page may echo the request.
   const std::string& token = endpoint_.connection.token;
   if (!token.empty()) absl::StrReplaceAll({{token, "[token]"}}, &message);
-  absl::StripAsciiWhitespace(&message);
-  if (message.size() > kMaxServerMessageBytes) {
-    std::size_t size = kMaxServerMessageBytes;
-    while (size > 0 && (message[size] & 0xC0) == 0x80) --size;
-    message.replace(size, std::string::npos, "...");
-  }
+  message = Excerpt(TrimSpace(message), kMaxServerMessageBytes);
   std::string text = fmt::format("HTTP {}", reply.code);
-  if (!message.empty()) text += ": " + Printable(message);
+  if (!message.empty()) text += ": " + message;
   if (reply.code == 401 && !token_problem_.ok()) {
     text += fmt::format(" ({})", std::string(token_problem_.message()));
   }

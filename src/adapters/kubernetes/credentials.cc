@@ -11,9 +11,8 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "adapters/kubernetes/files.h"
 #include "adapters/kubernetes/names.h"
+#include "base/file.h"
 #include "base/option_check.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
@@ -34,12 +33,6 @@ absl::StatusOr<std::string> ReadCredentialFile(std::string_view what, const std:
   absl::StatusOr<std::string> text = ReadFileHead(path, kMaxCredentialBytes + 1);
   if (!text.ok()) return CredentialFileError(what, path, std::string(text.status().message()));
   return text;
-}
-
-// Drops what an editor or `echo` adds.
-void TrimCredential(std::string& text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  absl::StripAsciiWhitespace(&text);
 }
 
 // A line break in a token would start another header.
@@ -68,8 +61,7 @@ absl::Status FillFromPod(kubernetes::Connection& connection) {
   if (connection.namespace_name.empty()) {
     absl::StatusOr<std::string> name = ReadCredentialFile("namespace file", folder + "/namespace");
     if (!name.ok()) return name.status();
-    connection.namespace_name = *std::move(name);
-    TrimCredential(connection.namespace_name);
+    connection.namespace_name = TrimSpace(*name);
   }
   return absl::OkStatus();
 }
@@ -113,7 +105,7 @@ void CheckServerUrl(ApiEndpoint& endpoint, OptionCheck& check) {
 absl::StatusOr<std::string> ReadTokenFile(const std::string& path) {
   absl::StatusOr<std::string> token = ReadCredentialFile("token file", path);
   if (!token.ok()) return token;
-  if (token->size() <= kMaxCredentialBytes) TrimCredential(*token);
+  if (token->size() <= kMaxCredentialBytes) *token = std::string(TrimSpace(*token));
   if (IsBearerToken(*token)) return token;
   return CredentialFileError("token file", path, "it must hold one word of ASCII, under 16 KiB");
 }
@@ -123,7 +115,7 @@ absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
     if (absl::Status filled = FillFromPod(connection); !filled.ok()) return filled;
   }
   if (connection.namespace_name.empty()) connection.namespace_name = "default";
-  TrimCredential(connection.token);
+  connection.token = std::string(TrimSpace(connection.token));
 
   ApiEndpoint endpoint{.connection = std::move(connection)};
   kubernetes::Connection& resolved = endpoint.connection;

@@ -8,10 +8,10 @@
 #include <optional>
 #include <utility>
 
-#include "adapters/kubernetes/files.h"
 #include "adapters/kubernetes/hpa_metrics.h"
 #include "adapters/kubernetes/manifest_field.h"
 #include "adapters/kubernetes/yaml_tree.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/model/count.h"

@@ -15,7 +15,7 @@ ManifestField ManifestField::operator[](std::string_view key) const {
   ManifestField child = *this;
   child.node_ = nullptr;
   child.path_ += path_.empty() ? "" : ".";
-  child.path_ += Printable(key.substr(0, 253));
+  child.path_ += Excerpt(key, 253);
   if (!Is(YamlNode::Kind::kMap)) return child;
   if (const auto found = node_->entries.find(key); found != node_->entries.end()) {
     child.node_ = found->second.value;
@@ -71,7 +71,7 @@ std::vector<ManifestField> ManifestField::Items(std::size_t most) const {
 std::string ManifestField::Name() const {
   const std::string_view name = text();
   // A space most likely means that the next line was indented too far, and joined this one.
-  if (!name.empty() && name.size() <= 253 && IsUtf8(name) && Printable(name) == name &&
+  if (!name.empty() && name.size() <= 253 && Printable(name) == name &&
       name.find(' ') == std::string_view::npos) {
     return std::string(name);
   }

@@ -2,15 +2,14 @@
 
 #include <chrono>
 
-#include "absl/strings/ascii.h"
+#include "base/text.h"
 
 namespace bellows::internal {
 namespace {
 
 // Whoever wrote a value that we do not know more likely meant to pause than not to.
-Paused PauseOfAnnotation(const std::string& key, std::string value) {
-  absl::AsciiStrToLower(&value);
-  absl::StripAsciiWhitespace(&value);
+Paused PauseOfAnnotation(const std::string& key, std::string_view text) {
+  const std::string value = LowerAscii(TrimSpace(text));
   if (key == "autoscaling.keda.sh/paused-replicas") return Paused::kFully;
   if (value == "false" || value == "f" || value == "0" || value == "no") return Paused::kNo;
   if (key == "autoscaling.keda.sh/paused") return Paused::kFully;

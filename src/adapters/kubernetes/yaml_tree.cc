@@ -12,6 +12,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
 
@@ -197,7 +198,7 @@ std::string YamlProblem(std::string_view text, const YAML::Exception& error) {
       {"\n//", "a comment starts with #"},
       {"\n\t", "YAML is indented with spaces, not tabs"},
   }};
-  const std::string problem = fmt::format("line {}: {}", line, Printable(error.msg.substr(0, 400)));
+  const std::string problem = fmt::format("line {}: {}", line, Excerpt(error.msg, 400));
   for (const auto& [sign, hint] : kHints) {
     if (nearby.find(sign) != std::string::npos) return fmt::format("{} ({})", problem, hint);
   }
@@ -206,23 +207,15 @@ std::string YamlProblem(std::string_view text, const YAML::Exception& error) {
 
 }  // namespace
 
-absl::Status ParseYaml(std::string_view text, YamlTree& tree) {
-  if (text.size() > kMaxYamlBytes) {
+absl::Status ParseYaml(std::string_view bytes, YamlTree& tree) {
+  if (bytes.size() > kMaxYamlBytes) {
     return absl::InvalidArgumentError(fmt::format("larger than {} MiB", kMaxYamlBytes >> 20));
   }
-  // yaml-cpp decodes UTF-16 by itself.
-  const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  if (!utf16 && text.find('\0') != std::string_view::npos) {
-    return absl::InvalidArgumentError("not text: it holds a zero byte; save it as UTF-8");
-  }
-  std::string readable = utf16 ? std::string(text) : ReadableYaml(text);
+  const absl::StatusOr<std::string> text = DecodeText(bytes);
+  if (!text.ok()) return text.status();
+  std::string readable = ReadableYaml(*text);
   // yaml-cpp lets an unclosed quote swallow the rest of the text, unless another document follows.
-  const bool at_line_start = !utf16 && readable.ends_with('\n');
-  for (const char c : std::string_view(at_line_start ? "---\n" : "\n---\n")) {
-    if (text.starts_with("\xFE\xFF")) readable += '\0';
-    readable += c;
-    if (text.starts_with("\xFF\xFE")) readable += '\0';
-  }
+  readable += readable.ends_with('\n') ? "---\n" : "\n---\n";
   try {
     std::istringstream stream(readable);
     YAML::Parser parser(stream);

@@ -42,6 +42,6 @@ struct YamlTree {
   std::deque<YamlNode> nodes;
 };
 
-absl::Status ParseYaml(std::string_view text, YamlTree& tree);
+absl::Status ParseYaml(std::string_view bytes, YamlTree& tree);
 
 }  // namespace bellows::internal

@@ -6,21 +6,17 @@
 #include <string>
 
 #include "base/option_check.h"
+#include "base/text.h"
 #include "bellows/control/pool_options.h"
-#include "bellows/model/explain.h"
 
 namespace bellows::internal {
 namespace {
 
 constexpr std::string_view kInconsistent = "inconsistent snapshot";
 
-std::string QuotedId(const Instance& instance) {
-  return fmt::format("\"{}\"", Printable(ShortName(instance.id).view()));
-}
-
 absl::Status RefuseInstance(const Instance& instance, std::size_t position) {
   const std::string owner =
-      fmt::format("{}: instances[{}] ({})", kInconsistent, position, QuotedId(instance));
+      fmt::format("{}: instances[{}] ({})", kInconsistent, position, QuotedText(instance.id));
   return OptionCheck(owner)
       .Require(!instance.id.empty(), "id", "empty", "set")
       .AtLeast("slots", instance.slots.value_or(1), 1)
@@ -74,7 +70,7 @@ absl::Status CheckUnique(const Snapshot& snapshot, std::optional<std::size_t> re
   if (!repeated) return absl::OkStatus();
   return absl::InvalidArgumentError(
       fmt::format("{}: instances[{}] has the duplicate id {}, but ids must be unique",
-                  kInconsistent, *repeated, QuotedId(snapshot.instances[*repeated])));
+                  kInconsistent, *repeated, QuotedText(snapshot.instances[*repeated].id)));
 }
 
 }  // namespace bellows::internal

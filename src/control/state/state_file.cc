@@ -10,38 +10,13 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "base/file.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 #include "control/state/envelope.h"
 
 namespace bellows {
 namespace {
-
-class StateDescriptor {
- public:
-  explicit StateDescriptor(int fd) : fd_(fd) {}
-  StateDescriptor(const StateDescriptor&) = delete;
-  StateDescriptor& operator=(const StateDescriptor&) = delete;
-  ~StateDescriptor() {
-    if (fd_ >= 0) close(fd_);
-  }
-
-  int fd() const { return fd_; }
-
- private:
-  int fd_;
-};
-
-absl::Status StateFileError(absl::StatusCode code, std::string_view verb,
-                            const std::filesystem::path& path, std::string_view cause) {
-  return {code, fmt::format("cannot {} the state file {}: {}", verb,
-                            internal::Printable(path.string()), cause)};
-}
-
-absl::Status StateFileErrno(std::string_view verb, const std::filesystem::path& path) {
-  const int error = errno;
-  return StateFileError(absl::ErrnoToStatusCode(error), verb, path,
-                        std::generic_category().message(error));
-}
 
 bool WriteFully(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -64,54 +39,54 @@ std::filesystem::path EndOfLinks(std::filesystem::path path) {
   return path;
 }
 
-}  // namespace
-
-absl::Status WriteStateFile(const std::filesystem::path& path, std::string_view state) {
+absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view bytes) {
   // Renaming onto a link would replace the link, and onto a device the device.
   std::error_code ignored;
   const std::filesystem::path target = EndOfLinks(path);
   const std::filesystem::file_status found = std::filesystem::symlink_status(target, ignored);
   if (std::filesystem::exists(found) && !std::filesystem::is_regular_file(found)) {
-    return StateFileError(absl::StatusCode::kFailedPrecondition, "write", path, "it is not a file");
+    return absl::FailedPreconditionError("it is not a file");
   }
   std::string temporary = target.string() + ".XXXXXX";
-  const StateDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (file.fd() < 0) return StateFileErrno("write", path);
-  if (!WriteFully(file.fd(), state) || fsync(file.fd()) != 0 ||
+  const internal::File file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (file.descriptor() < 0) return internal::LastSystemError();
+  if (!WriteFully(file.descriptor(), bytes) || fsync(file.descriptor()) != 0 ||
       std::rename(temporary.c_str(), target.c_str()) != 0) {
-    absl::Status status = StateFileErrno("write", path);
+    absl::Status status = internal::LastSystemError();
     unlink(temporary.c_str());
     return status;
   }
   // The new name is durable only once its folder is. Not every file system can do that.
-  const std::filesystem::path folder = target.has_parent_path() ? target.parent_path() : ".";
-  const StateDescriptor directory(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  if (directory.fd() >= 0) fsync(directory.fd());
+  const auto folder = internal::File::Open(target.has_parent_path() ? target.parent_path() : ".");
+  if (folder.ok()) fsync(folder->descriptor());
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> ReadStateFile(const std::filesystem::path& path) {
+absl::StatusOr<std::string> ReadRegularFile(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would hang.
-  const StateDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const absl::StatusOr<internal::File> file = internal::File::Open(path, O_NONBLOCK);
+  if (!file.ok()) return file.status();
   struct stat info = {};
-  if (file.fd() < 0 || fstat(file.fd(), &info) != 0) return StateFileErrno("read", path);
-  if (!S_ISREG(info.st_mode)) {
-    return StateFileError(absl::StatusCode::kFailedPrecondition, "read", path, "it is not a file");
-  }
+  if (fstat(file->descriptor(), &info) != 0) return internal::LastSystemError();
+  if (!S_ISREG(info.st_mode)) return absl::FailedPreconditionError("it is not a file");
   const auto size = static_cast<std::size_t>(info.st_size);
-  if (size > internal::kMaxStateBytes) {
-    return StateFileError(
-        absl::StatusCode::kOutOfRange, "read", path,
-        fmt::format("it is {} bytes, but must be at most {}", size, internal::kMaxStateBytes));
-  }
-  std::string state(size, '\0');
-  for (std::size_t filled = 0; filled < state.size();) {
-    const ssize_t got = read(file.fd(), state.data() + filled, state.size() - filled);
-    if (got < 0 && errno != EINTR) return StateFileErrno("read", path);
-    if (got == 0) state.resize(filled);
-    if (got > 0) filled += static_cast<std::size_t>(got);
-  }
-  return state;
+  if (size <= internal::kMaxStateBytes) return file->Read(size);
+  return absl::OutOfRangeError(
+      fmt::format("it is {} bytes, but must be at most {}", size, internal::kMaxStateBytes));
+}
+
+}  // namespace
+
+absl::Status WriteStateFile(const std::filesystem::path& path, std::string_view state) {
+  return internal::Prefixed("cannot write the state file " + internal::Printable(path.string()),
+                            ReplaceFile(path, state));
+}
+
+absl::StatusOr<std::string> ReadStateFile(const std::filesystem::path& path) {
+  absl::StatusOr<std::string> state = ReadRegularFile(path);
+  if (state.ok()) return state;
+  return internal::Prefixed("cannot read the state file " + internal::Printable(path.string()),
+                            state.status());
 }
 
 }  // namespace bellows

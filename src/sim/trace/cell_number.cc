@@ -1,26 +1,21 @@
 #include "sim/trace/cell_number.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <numeric>
-#include <string>
-#include <utility>
-
-#include "absl/strings/ascii.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "bellows/config/values.h"
 
 namespace bellows::internal {
 namespace {
 
 using sim::DecimalMark;
-using sim::TimeUnit;
 
 constexpr std::int64_t kCellLimit = 1'000'000'000'000'000'000;
 
-bool StartsWithDigit(std::string_view text) {
-  return !text.empty() && text.front() >= '0' && text.front() <= '9';
-}
+bool StartsWithDigit(std::string_view text) { return !text.empty() && IsAsciiDigit(text.front()); }
 
 // Appends a run of digits to a whole number, and returns its length.
 std::size_t TakeDigitRun(std::string_view& text, CellNumber& number) {
@@ -101,16 +96,10 @@ bool TakeMantissa(std::string_view& text, std::optional<DecimalMark> known, Cell
   return runs.separators == 1 || first_is_group;
 }
 
-bool TakeMinusSign(std::string_view& text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  return negative;
-}
-
 bool TakeExponent(std::string_view& text, CellNumber& number) {
   if (!text.starts_with('e') && !text.starts_with('E')) return true;
   text.remove_prefix(1);
-  const bool negative = TakeMinusSign(text);
+  const bool negative = TakeMinus(text);
   std::uint16_t power = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), power);
   text.remove_prefix(static_cast<std::size_t>(end - text.data()));
@@ -119,50 +108,46 @@ bool TakeExponent(std::string_view& text, CellNumber& number) {
   return error == std::errc();
 }
 
-}  // namespace
-
-std::optional<CellNumber> ParseCellNumber(std::string_view text, std::optional<DecimalMark> mark) {
+std::optional<CellNumber> NumberAndUnit(std::string_view text, std::optional<DecimalMark> mark) {
   CellNumber number;
-  const bool negative = TakeMinusSign(text);
+  const bool negative = TakeMinus(text);
   if (!TakeMantissa(text, mark, number) || !TakeExponent(text, number)) return std::nullopt;
   if (negative) number.digits = -number.digits;
   if (text.empty()) return number;
-  if (text.starts_with(' ')) text.remove_prefix(1);
-  number.unit = TimeUnitNamed(absl::AsciiStrToLower(std::string(text)));
+  number.unit = DurationUnitNamed(LowerAscii(TrimSpace(text)));
   return number.unit ? std::optional(number) : std::nullopt;
 }
 
-std::optional<TimeUnit> TimeUnitNamed(std::string_view word) {
-  using enum TimeUnit;
-  static constexpr auto kNames = std::to_array<std::pair<std::string_view, TimeUnit>>({
-      {"ns", kNanoseconds},
-      {"nanos", kNanoseconds},
-      {"nanoseconds", kNanoseconds},
-      {"us", kMicroseconds},
-      {"micros", kMicroseconds},
-      {"microseconds", kMicroseconds},
-      {"µs", kMicroseconds},
-      {"usec", kMicroseconds},
-      {"msec", kMilliseconds},
-      {"ms", kMilliseconds},
-      {"millis", kMilliseconds},
-      {"milliseconds", kMilliseconds},
-      {"s", kSeconds},
-      {"sec", kSeconds},
-      {"secs", kSeconds},
-      {"seconds", kSeconds},
-      {"min", kMinutes},
-      {"mins", kMinutes},
-      {"minutes", kMinutes},
-      {"h", kHours},
-      {"hours", kHours},
-      {"d", kDays},
-      {"days", kDays},
-  });
-  for (const auto& [name, unit] : kNames) {
-    if (name == word) return unit;
+}  // namespace
+
+std::optional<CellNumber> ParseCellNumber(std::string_view text, std::optional<DecimalMark> mark) {
+  if (std::optional<CellNumber> number = NumberAndUnit(text, mark)) return number;
+  // With one unit, it has just been refused for its digits.
+  const std::size_t unit = text.find_first_not_of("+0123456789.");
+  if (text.find_first_of("0123456789", unit) == std::string_view::npos) return std::nullopt;
+  const absl::StatusOr<Duration> parts = ParseDuration(text);
+  if (!parts.ok()) return std::nullopt;
+  return CellNumber{.digits = parts->count(), .unit = Duration(1)};
+}
+
+Duration LengthOf(sim::TimeUnit unit) {
+  switch (unit) {
+    case sim::TimeUnit::kNanoseconds:
+      return std::chrono::nanoseconds(1);
+    case sim::TimeUnit::kMicroseconds:
+      return std::chrono::microseconds(1);
+    case sim::TimeUnit::kMilliseconds:
+      return std::chrono::milliseconds(1);
+    case sim::TimeUnit::kMinutes:
+      return std::chrono::minutes(1);
+    case sim::TimeUnit::kHours:
+      return std::chrono::hours(1);
+    case sim::TimeUnit::kDays:
+      return std::chrono::days(1);
+    case sim::TimeUnit::kSeconds:
+      break;
   }
-  return std::nullopt;
+  return std::chrono::seconds(1);
 }
 
 std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten) {
@@ -177,11 +162,11 @@ std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten
   return number.digits < 0 ? -value : value;
 }
 
-std::optional<sim::Millis> CellMillis(const CellNumber& number, TimeUnit unit) {
-  // A unit is factor * 10^power milliseconds.
-  static constexpr auto kScales = std::to_array<std::pair<std::int64_t, int>>(
-      {{1, -6}, {1, -3}, {1, 0}, {1, 3}, {6, 4}, {36, 5}, {864, 5}});
-  const auto [factor, power] = kScales[static_cast<std::size_t>(number.unit.value_or(unit))];
+std::optional<sim::Millis> CellMillis(const CellNumber& number, Duration unit) {
+  // The unit is factor * 10^power milliseconds.
+  std::int64_t factor = number.unit.value_or(unit).count();
+  int power = -6;
+  for (; factor % 10 == 0; factor /= 10) ++power;
   CellNumber scaled = number;
   for (; std::abs(scaled.digits) > kCellLimit / factor; scaled.digits /= 10) ++scaled.exponent;
   scaled.digits *= factor;

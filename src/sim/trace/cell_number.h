@@ -20,19 +20,19 @@ struct CellNumber {
   // As in "1,234", which was read as a fraction but may mean thousands.
   bool mark_is_doubtful = false;
   // As in "250ms".
-  std::optional<sim::TimeUnit> unit{};
+  std::optional<Duration> unit{};
 };
 
-// "12", "-0.5", "12,5", "1e3", "1 234,5", "1,234,567", "250 ms".
+// "12", "-0.5", "12,5", "1e3", "1 234,5", "1,234,567", "250 ms", "1h30m".
 std::optional<CellNumber> ParseCellNumber(std::string_view text,
                                           std::optional<sim::DecimalMark> mark = std::nullopt);
 
-// "ms", "sec", "minutes" and the like, in lower case.
-std::optional<sim::TimeUnit> TimeUnitNamed(std::string_view word);
+Duration LengthOf(sim::TimeUnit unit);
 
 // Rounds to nearest, and halves away from zero. Unset if the result is beyond 10^18.
 std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten = 0);
-std::optional<sim::Millis> CellMillis(const CellNumber& number, sim::TimeUnit unit);
+// `unit` applies unless the number has its own.
+std::optional<sim::Millis> CellMillis(const CellNumber& number, Duration unit);
 
 // Unset unless it is a whole number without a unit.
 std::optional<std::int64_t> WholeCell(const CellNumber& number);

@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
 #include <istream>
-#include <system_error>
 #include <utility>
 
+#include <memory>
 #include "absl/strings/ascii.h"
-#include "bellows/model/cause.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "base/text.h"
 #include "bellows/model/explain.h"
 #include "bellows/sim/trace.h"
 
@@ -18,29 +18,10 @@ namespace bellows::internal {
 namespace {
 
 constexpr std::size_t kCsvBlockBytes = std::size_t{64} * 1024;
-constexpr std::string_view kCsvByteOrderMark = "\xEF\xBB\xBF";
-
-std::string_view TrimCsvSpace(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  while (!text.empty()) {
-    if (text.front() == ' ' || text.front() == '\t') {
-      text.remove_prefix(1);
-    } else if (text.back() == ' ' || text.back() == '\t') {
-      text.remove_suffix(1);
-    } else if (text.starts_with(kNoBreakSpace)) {
-      text.remove_prefix(kNoBreakSpace.size());
-    } else if (text.ends_with(kNoBreakSpace)) {
-      text.remove_suffix(kNoBreakSpace.size());
-    } else {
-      break;
-    }
-  }
-  return text;
-}
 
 // Reads up to and including the closing quote.
 template <typename MoreLines>
-bool TakeQuotedCell(std::string_view& rest, std::string& cell, MoreLines& more_lines) {
+bool TakeQuotedText(std::string_view& rest, std::string& cell, MoreLines& more_lines) {
   while (true) {
     const std::size_t quote = rest.find('"');
     cell += rest.substr(0, quote);
@@ -66,12 +47,12 @@ bool SplitCsvRow(std::string_view rest, char separator, CsvCells& cells, MoreLin
     const bool quoted = rest.starts_with('"');
     if (quoted) {
       rest.remove_prefix(1);
-      if (!TakeQuotedCell(rest, cell, more_lines)) return false;
+      if (!TakeQuotedText(rest, cell, more_lines)) return false;
     }
     const std::size_t end = rest.find(separator);
-    const std::string_view plain = TrimCsvSpace(rest.substr(0, end));
+    const std::string_view plain = TrimSpace(rest.substr(0, end));
     if (quoted && !plain.empty()) return false;
-    cell = quoted ? std::string(TrimCsvSpace(cell)) : std::string(plain);
+    cell = quoted ? std::string(TrimSpace(cell)) : std::string(plain);
     if (end == std::string_view::npos) break;
     rest.remove_prefix(end + 1);
   }
@@ -79,24 +60,32 @@ bool SplitCsvRow(std::string_view rest, char separator, CsvCells& cells, MoreLin
   return true;
 }
 
-void AppendCodePoint(char32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const unsigned trailing = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  out += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (unsigned i = trailing; i-- > 0;) out += static_cast<char>(0x80U | ((code >> (6 * i)) & 63U));
-}
-
 }  // namespace
 
-CsvReader::CsvReader(std::istream& in, std::string_view source)
-    : in_(in), source_(Printable(source)) {
+CsvReader::CsvReader(std::istream& in, std::string_view source) : source_(Printable(source)) {
+  read_ = [&in](std::size_t most_bytes) -> absl::StatusOr<std::string> {
+    std::string bytes(most_bytes, '\0');
+    in.read(bytes.data(), std::ssize(bytes));
+    bytes.resize(static_cast<std::size_t>(in.gcount()));
+    if (in.bad()) return absl::DataLossError("reading failed");
+    return bytes;
+  };
+  ReadHead();
+}
+
+CsvReader::CsvReader(const std::string& path) : source_(Printable(path)) {
+  read_ = [file =
+               std::make_shared<absl::StatusOr<File>>(File::Open(path))](std::size_t most_bytes) {
+    return file->ok() ? (*file)->Read(most_bytes) : file->status();
+  };
+  ReadHead();
+}
+
+void CsvReader::ReadHead() {
   std::size_t bytes = 0;
   while (head_.size() < kHeadLines && bytes < sim::kMaxRowBytes && ReadLine(line_)) {
     bytes += line_.text.size();
-    if (!TrimCsvSpace(line_.text).empty()) head_.push_back(line_);
+    if (!TrimSpace(line_.text).empty()) head_.push_back(line_);
   }
   if (status_.ok() && head_.empty()) status_ = Error(0, "the file is empty");
 }
@@ -137,47 +126,25 @@ absl::Status CsvReader::Error(std::int64_t line, std::string_view text,
 }
 
 bool CsvReader::Fill() {
-  block_.resize(kCsvBlockBytes);
-  in_.read(block_.data(), static_cast<std::streamsize>(block_.size()));
-  block_.resize(static_cast<std::size_t>(in_.gcount()));
-  offset_ = 0;
-  if (in_.bad()) status_ = Error(0, "reading failed", absl::StatusCode::kDataLoss);
-  if (encoding_ == Encoding::kUnknown) DetectEncoding();
-  if (encoding_ != Encoding::kBytes) DecodeUtf16();
-  return status_.ok() && !block_.empty();
-}
-
-void CsvReader::DetectEncoding() {
-  const auto starts_with_zero_at = [&](std::size_t i) {
-    return block_.size() >= 4 && block_[i] == 0 && block_[i + 2] == 0 && block_[1 - i] != 0;
-  };
-  encoding_ = Encoding::kBytes;
-  if (block_.starts_with("\xFF\xFE") || starts_with_zero_at(1)) encoding_ = Encoding::kUtf16Little;
-  if (block_.starts_with("\xFE\xFF") || starts_with_zero_at(0)) encoding_ = Encoding::kUtf16Big;
-  if (block_.starts_with("\x1F\x8B")) {
-    status_ = Error(0, "the file is compressed with gzip; unpack it first");
-  } else if (block_.starts_with("PK\x03\x04")) {
-    status_ = Error(0, "the file is a workbook or a zip archive; save the table as CSV");
-  }
-}
-
-void CsvReader::DecodeUtf16() {
-  const std::size_t high = encoding_ == Encoding::kUtf16Big ? 0 : 1;
-  std::string text;
-  for (std::size_t i = 0; i + 1 < block_.size(); i += 2) {
-    const auto byte = [&](std::size_t at) -> char32_t {
-      return static_cast<unsigned char>(block_[i + at]);
-    };
-    const char32_t unit = byte(high) << 8U | byte(1 - high);
-    if ((unit & 0xFC00U) == 0xD800) {
-      high_surrogate_ = unit & 0x3FFU;
-    } else if ((unit & 0xFC00U) == 0xDC00) {
-      AppendCodePoint(0x10000 + (high_surrogate_ << 10U | (unit & 0x3FFU)), text);
-    } else {
-      AppendCodePoint(unit, text);
+  absl::StatusOr<std::string> block = read_(kCsvBlockBytes);
+  if (block.ok() && !encoding_) {
+    encoding_ = EncodingOf(*block);
+    if (block->starts_with("\x1F\x8B")) {
+      status_ = Error(0, "the file is compressed with gzip; unpack it first");
+    } else if (block->starts_with("PK\x03\x04")) {
+      status_ = Error(0, "the file is a workbook or a zip archive; save the table as CSV");
     }
   }
-  block_ = std::move(text);
+  if (block.ok()) {
+    const std::string bytes = undecoded_ + *block;
+    std::string_view rest = bytes;
+    block = TakeText(rest, *encoding_);
+    undecoded_ = rest;
+  }
+  status_.Update(Prefixed(source_, block.status()));
+  block_ = std::move(block).value_or("");
+  offset_ = 0;
+  return status_.ok() && !block_.empty();
 }
 
 bool CsvReader::ReadLine(CsvLine& line) {
@@ -202,7 +169,7 @@ bool CsvReader::ReadLine(CsvLine& line) {
   if (line.text.find('\0') != std::string::npos) {
     status_.Update(Error(line.number, "there is a zero byte, so this is not a text table"));
   }
-  if (line.text.starts_with(kCsvByteOrderMark)) line.text.erase(0, kCsvByteOrderMark.size());
+  if (line.text.starts_with(kByteOrderMark)) line.text.erase(0, kByteOrderMark.size());
   return status_.ok() && (ended || !line.text.empty());
 }
 
@@ -232,24 +199,6 @@ std::vector<std::string> ColumnWords(std::string_view name) {
     previous = byte;
   }
   return words;
-}
-
-std::string QuotedCell(std::string_view text) {
-  const ShortName cut(text);
-  return fmt::format("\"{}{}\"", Printable(cut.view()), cut.view() == text ? "" : "...");
-}
-
-absl::StatusOr<std::ifstream> OpenTable(const std::string& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    return absl::InvalidArgumentError(fmt::format("{}: is a folder, not a file", Printable(path)));
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    return absl::NotFoundError(
-        fmt::format("{}: {}", Printable(path), std::generic_category().message(errno)));
-  }
-  return file;
 }
 
 }  // namespace bellows::internal

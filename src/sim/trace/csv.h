@@ -5,15 +5,17 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
 #include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include <optional>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/encoding.h"
 
 namespace bellows::internal {
 
@@ -32,7 +34,9 @@ class CsvReader {
  public:
   static constexpr std::size_t kHeadLines = 100;
 
+  // `source` names the table in messages. status() tells if it cannot be read.
   CsvReader(std::istream& in, std::string_view source);
+  explicit CsvReader(const std::string& path);
 
   // The first lines that are not blank.
   std::span<const CsvLine> head() const { return head_; }
@@ -53,21 +57,20 @@ class CsvReader {
                      absl::StatusCode code = absl::StatusCode::kInvalidArgument) const;
 
  private:
-  enum class Encoding : std::uint8_t { kUnknown, kBytes, kUtf16Little, kUtf16Big };
-
+  void ReadHead();
   bool Fill();
-  void DetectEncoding();
-  void DecodeUtf16();
   bool ReadLine(CsvLine& line);
   bool NextLine();
 
-  std::istream& in_;
+  // Gives the next bytes: fewer than asked for only at the end.
+  std::function<absl::StatusOr<std::string>(std::size_t)> read_;
   std::string source_;
   absl::Status status_;
-  Encoding encoding_ = Encoding::kUnknown;
+  std::optional<Encoding> encoding_;
+  // The start of a character that the last block cut in two.
+  std::string undecoded_;
   std::string block_;
   std::size_t offset_ = 0;
-  char32_t high_surrogate_ = 0;
   bool after_carriage_return_ = false;
   std::int64_t lines_read_ = 0;
   std::vector<CsvLine> head_;
@@ -82,10 +85,5 @@ CsvCells SplitCsvLine(std::string_view line, char separator);
 
 // Lower-case words: "Start-Time (ms)" and "startTimeMs" both give start, time, ms.
 std::vector<std::string> ColumnWords(std::string_view name);
-
-// A user's text for a message: in quotes, printable, and cut if long.
-std::string QuotedCell(std::string_view text);
-
-absl::StatusOr<std::ifstream> OpenTable(const std::string& path);
 
 }  // namespace bellows::internal

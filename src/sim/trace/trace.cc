@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <span>
 #include <utility>
 
@@ -181,13 +180,9 @@ absl::Status CheckServiceIsKnown(const CsvReader& table, const internal::TraceLa
                                     layout.column_names));
 }
 
-}  // namespace
-
-absl::StatusOr<Trace> ReadTrace(std::istream& table, std::string_view source,
-                                const TraceOptions& options) {
+absl::StatusOr<Trace> TraceOf(CsvReader reader, const TraceOptions& options) {
   if (absl::Status status = CheckTraceOptions(options); !status.ok()) return status;
   Trace trace;
-  CsvReader reader(table, source);
   const auto layout = internal::FindTraceLayout(reader, options, trace.warnings);
   if (!layout.ok()) return layout.status();
   if (absl::Status status = CheckServiceIsKnown(reader, *layout, options); !status.ok()) {
@@ -222,10 +217,15 @@ absl::StatusOr<Trace> ReadTrace(std::istream& table, std::string_view source,
   return trace;
 }
 
+}  // namespace
+
+absl::StatusOr<Trace> ReadTrace(std::istream& table, std::string_view source,
+                                const TraceOptions& options) {
+  return TraceOf(CsvReader(table, source), options);
+}
+
 absl::StatusOr<Trace> LoadTrace(const std::string& path, const TraceOptions& options) {
-  absl::StatusOr<std::ifstream> file = internal::OpenTable(path);
-  if (!file.ok()) return file.status();
-  return ReadTrace(*file, path, options);
+  return TraceOf(CsvReader(path), options);
 }
 
 }  // namespace bellows::sim

@@ -11,8 +11,10 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "base/civil_time.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "sim/trace/cell_number.h"
-#include "sim/trace/cell_time.h"
 
 namespace bellows::internal {
 namespace {
@@ -41,15 +43,20 @@ constexpr ColumnRole kCountRole{"count", kCountColumnNames};
 
 struct ColumnName {
   std::string stem{};
-  std::optional<sim::TimeUnit> unit{};
+  std::optional<Duration> unit{};
 };
+
+// In a column's name, as in "start_hour", these are parts of a date rather than units.
+bool IsDatePart(std::string_view word) {
+  return word == "second" || word == "minute" || word == "hour" || word == "day" || word == "week";
+}
 
 ColumnName ParseColumnName(std::string_view text) {
   std::vector<std::string> words = ColumnWords(text);
   ColumnName name;
   while (words.size() > 1) {
-    const std::optional<sim::TimeUnit> unit = TimeUnitNamed(words.back());
     const std::string& last = words.back();
+    const std::optional<Duration> unit = IsDatePart(last) ? std::nullopt : DurationUnitNamed(last);
     if (!unit && last != "in" && last != "utc" && last != "unix" && last != "epoch") break;
     if (unit) name.unit = unit;
     words.pop_back();
@@ -91,14 +98,14 @@ ColumnMatches MatchColumns(const CsvCells& header, const ColumnRole& role,
 
 bool LooksLikeTime(const CsvCells& row, std::size_t index) {
   if (index >= row.size()) return false;
-  return ParseCellNumber(row[index]) || ParseCellDate(row[index]) || ParseCellClock(row[index]);
+  return ParseCellNumber(row[index]) || ParseDateTime(row[index]) || ParseClock(row[index]);
 }
 
 std::string ListColumns(const CsvCells& header) {
   constexpr std::size_t kMostListed = 12;
   std::string list;
   for (std::size_t i = 0; i < std::min(header.size(), kMostListed); ++i) {
-    list += (i == 0 ? "" : ", ") + QuotedCell(header[i]);
+    list += (i == 0 ? "" : ", ") + QuotedText(header[i]);
   }
   return header.size() > kMostListed ? list + ", ..." : list;
 }
@@ -181,16 +188,18 @@ class LayoutFinder {
     return table_.Error(
         line, fmt::format("no column is called {}: there are {}; give the time column's name or "
                           "number with --time-column",
-                          chosen.empty() ? "time, timestamp or the like" : QuotedCell(chosen),
+                          chosen.empty() ? "time, timestamp or the like" : QuotedText(chosen),
                           ListColumns(widest)));
   }
 
   TraceColumn Column(std::size_t index, std::optional<sim::TimeUnit> unit = std::nullopt) const {
-    if (headerless_)
-      return {.index = index, .name = fmt::format("column {}", index + 1), .unit = unit};
-    return {.index = index,
-            .name = QuotedCell(header_[index]),
-            .unit = unit ? unit : ParseColumnName(header_[index]).unit};
+    TraceColumn column{.index = index, .name = fmt::format("column {}", index + 1)};
+    if (!headerless_) {
+      column.name = QuotedText(header_[index]);
+      column.unit = ParseColumnName(header_[index]).unit;
+    }
+    if (unit) column.unit = LengthOf(*unit);
+    return column;
   }
 
   // Drops the columns that are spoken for.
@@ -200,7 +209,7 @@ class LayoutFinder {
     if (matches.empty() && !chosen.empty()) {
       status_.Update(table_.Error(
           line_, fmt::format("--{}-column is {}, but must be one of {}, and not the time column",
-                             role.name, QuotedCell(chosen), layout_.column_names)));
+                             role.name, QuotedText(chosen), layout_.column_names)));
     }
     return matches;
   }
@@ -211,7 +220,7 @@ class LayoutFinder {
     const std::size_t rival = matches[1].second;
     const std::string doubt =
         fmt::format("the {} could be {} (column {}) or {} (column {}); ", role.name,
-                    QuotedCell(header_[index]), index + 1, QuotedCell(header_[rival]), rival + 1);
+                    QuotedText(header_[index]), index + 1, QuotedText(header_[rival]), rival + 1);
     if (matches[1].first == rank) {
       status_.Update(
           table_.Error(line_, fmt::format("{}choose with --{}-column", doubt, role.name)));
@@ -227,7 +236,7 @@ class LayoutFinder {
     const std::size_t likeliest = times.front().second;
     const ColumnMatches dates = MatchColumns(header_, kTimeRole, "date");
     if (!dates.empty() && dates.front().second != likeliest && likeliest < first_row_.size() &&
-        ParseCellClock(first_row_[likeliest])) {
+        ParseClock(first_row_[likeliest])) {
       layout_.date = Column(dates.front().second);
       std::erase_if(times, [&](const auto& match) { return match.second == layout_.date->index; });
     }
@@ -240,8 +249,8 @@ class LayoutFinder {
     if (!options_.count_column.empty()) durations.clear();
     if (!options_.duration_column.empty()) counts.clear();
     if (!durations.empty() && !counts.empty()) {
-      const std::string duration = QuotedCell(header_[durations.front().second]);
-      const std::string count = QuotedCell(header_[counts.front().second]);
+      const std::string duration = QuotedText(header_[durations.front().second]);
+      const std::string count = QuotedText(header_[counts.front().second]);
       const bool jobs = durations.front().first < counts.front().first;
       warnings_.push_back(table_.Message(
           line_, fmt::format("a row could be one job lasting {} or a count of {}; taking it as {}, "

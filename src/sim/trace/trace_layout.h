@@ -18,7 +18,7 @@ struct TraceColumn {
   // For messages: already quoted.
   std::string name{};
   // From the options, or else from the name.
-  std::optional<sim::TimeUnit> unit{};
+  std::optional<Duration> unit{};
 };
 
 struct TraceLayout {

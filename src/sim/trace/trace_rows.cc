@@ -9,8 +9,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/civil_time.h"
+#include "base/text.h"
 #include "sim/trace/cell_number.h"
-#include "sim/trace/cell_time.h"
 
 namespace bellows::internal {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 using sim::DateOrder;
 using sim::DecimalMark;
 using sim::Millis;
-using sim::TimeUnit;
+using namespace std::chrono_literals;
 
 // From 1985 to 2128. Within a factor of ten, so that a Unix time's size tells its unit.
 constexpr Millis kEarliestUnixTime{500'000'000'000};
@@ -76,7 +77,7 @@ class TraceRowReader {
   void Refuse(const TraceColumn& column, std::string_view allowed) {
     const std::string_view text = Cell(column);
     Fail(table_.line(), fmt::format("{} is {}, but must be {}", column.name,
-                                    text.empty() ? "empty" : QuotedCell(text), allowed));
+                                    text.empty() ? "empty" : QuotedText(text), allowed));
   }
 
   void Warn(std::int64_t line, std::string_view text) {
@@ -126,7 +127,7 @@ class TraceRowReader {
     if (number && number->mark) {
       auto& seen = number->mark_is_doubtful ? doubtful_marks_ : certain_marks_;
       std::optional<CellSighting>& first = seen[static_cast<std::size_t>(*number->mark)];
-      if (!first) first = CellSighting{.line = table_.line(), .text = QuotedCell(text)};
+      if (!first) first = CellSighting{.line = table_.line(), .text = QuotedText(text)};
     }
     return number;
   }
@@ -151,10 +152,9 @@ class TraceRowReader {
     const std::string_view text = Cell(column);
     std::optional<Millis> duration;
     if (const std::optional<CellNumber> number = ReadNumber(text)) {
-      if (number->digits >= 0)
-        duration = CellMillis(*number, column.unit.value_or(TimeUnit::kSeconds));
+      if (number->digits >= 0) duration = CellMillis(*number, column.unit.value_or(1s));
     } else if (std::ranges::count(text, ':') == 2) {  // With one, it could be h:mm or m:ss.
-      duration = ParseCellClock(text);
+      duration = ParseClock(text);
     }
     if (duration && *duration <= sim::kMaxSpan) return *duration;
     Refuse(column, fmt::format("a duration such as 1.5, 250ms or 0:01:30, from 0 to {} days",
@@ -169,30 +169,29 @@ class TraceRowReader {
       return ReadDate(fmt::format("{} {}", Cell(*layout_.date), text));
     }
     if (rows_.empty()) {
-      form_ = ParseCellClock(text) ? TimeForm::kClock : TimeForm::kDate;
+      form_ = ParseClock(text) ? TimeForm::kClock : TimeForm::kDate;
       if (ParseCellNumber(text)) form_ = TimeForm::kNumber;
     }
     if (form_ == TimeForm::kDate) return ReadDate(text);
-    if (form_ == TimeForm::kClock) return ParseCellClock(text);
+    if (form_ == TimeForm::kClock) return ParseClock(text);
     const std::optional<CellNumber> number = ReadNumber(text);
     if (!number) return std::nullopt;
     if (!time_unit_) time_unit_ = InferTimeUnit(*number);
     return CellMillis(*number, *time_unit_);
   }
 
-  TimeUnit InferTimeUnit(const CellNumber& first) {
-    using enum TimeUnit;
-    if (CellMillis(first, kSeconds).value_or(Millis::max()) < kLatestUnixTime) return kSeconds;
-    for (const TimeUnit unit : {kMilliseconds, kMicroseconds, kNanoseconds}) {
+  Duration InferTimeUnit(const CellNumber& first) {
+    if (CellMillis(first, 1s).value_or(Millis::max()) < kLatestUnixTime) return 1s;
+    for (const Duration unit : {Duration(1ms), Duration(1us), 1ns}) {
       const Millis time = CellMillis(first, unit).value_or(Millis());
       if (time >= kEarliestUnixTime && time < kLatestUnixTime) return unit;
     }
     Refuse(layout_.time, "a Unix time between 1985 and 2128, unless --time-unit gives its unit");
-    return kSeconds;
+    return 1s;
   }
 
   std::optional<Millis> ReadDate(std::string_view text) {
-    const std::optional<CellDate> date = ParseCellDate(text);
+    const std::optional<DateTime> date = ParseDateTime(text);
     if (!date) return std::nullopt;
     if (rows_.empty()) first_has_zone_ = date->has_zone;
     if (date->has_zone != first_has_zone_ && !std::exchange(warned_of_zones_, true)) {
@@ -213,7 +212,7 @@ class TraceRowReader {
     }
     // Both readings are kept, from the first row on, until some date rules one out.
     if (!doubtful_date_ && date->day_first != date->month_first) {
-      doubtful_date_ = CellSighting{.line = table_.line(), .text = QuotedCell(text)};
+      doubtful_date_ = CellSighting{.line = table_.line(), .text = QuotedText(text)};
       for (const TraceRow& row : rows_) month_first_times_.push_back(row.time);
     }
     if (doubtful_date_) month_first_times_.push_back(*date->month_first);
@@ -301,7 +300,7 @@ class TraceRowReader {
   bool PlaceOnCalendar() {
     if (form_ != TimeForm::kNumber) return form_ == TimeForm::kDate;
     using std::chrono::days;
-    if (time_unit_ == TimeUnit::kDays && rows_.front().time >= days(kSheetDayOfEpoch)) {
+    if (time_unit_ == days(1) && rows_.front().time >= days(kSheetDayOfEpoch)) {
       for (TraceRow& row : rows_) row.time -= days(kSheetDayOfEpoch);
     }
     return rows_.front().time >= kEarliestUnixTime && rows_.front().time < kLatestUnixTime;
@@ -317,7 +316,7 @@ class TraceRowReader {
   bool skipped_totals_ = false;
 
   TimeForm form_ = TimeForm::kNumber;
-  std::optional<TimeUnit> time_unit_;
+  std::optional<Duration> time_unit_;
   bool first_has_zone_ = false;
   bool warned_of_zones_ = false;
   std::optional<DateOrder> date_order_;

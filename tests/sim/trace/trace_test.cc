@@ -8,6 +8,9 @@
 #include <sstream>
 #include <string>
 #include <vector>
+#include "base/units.h"
+#include "bellows/config/values.h"
+#include "support/utf16.h"
 
 namespace bellows::sim::trace_test {
 
@@ -32,24 +35,19 @@ std::string Refusal(const std::string& text, const TraceOptions& options = {}) {
   return std::string(TryRead(text, options).status().message());
 }
 
-std::string Utf16(const std::string& text, bool big_endian) {
-  std::string wide = big_endian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char letter : text)
-    wide += big_endian ? std::string{0, letter} : std::string{letter, 0};
-  return wide;
-}
-
 const std::vector<Job> kJobs = {{0ms, 1500ms}, {250ms, 2s}, {61s, 125ms}};
 const TraceOptions kServed = {.service = ServiceLaw{.mean = 2s}};
 
 TEST(Trace, EveryFormOfAJobTableReadsLikeTheCleanOne) {
   const std::string clean = "time,duration\n0,1.5\n0.25,2\n61,0.125\n";
+  const std::u16string wide(clean.begin(), clean.end());
   for (const std::string& form : std::vector<std::string>{
            clean,
            "\xEF\xBB\xBF\"time\",\"duration\"\r\n\"0\",\"1.5\"\r\n\"0.25\",\"2\"\r\n61,0.125",
            "time,duration\r0,1.5\r0.25,2\r61,0.125\r",
-           Utf16(clean, false),
-           Utf16(clean, true),
+           support::Utf16(u"\uFEFF" + wide, false),
+           support::Utf16(u"\uFEFF" + wide, true),
+           support::Utf16(wide, false),
            "time;duration\n0;1,5\n0,25;2\n61;0,125\n",
            "time\tduration\n0\t1,5\n0,25\t2\n61\t0,125\n",
            "time|duration\n0|1.5\n0.25|2\n61|0.125\n",
@@ -63,6 +61,8 @@ TEST(Trace, EveryFormOfAJobTableReadsLikeTheCleanOne) {
            "time,duration\n0.0004,1.4995\n0.2495,2.00049\n61,0.125\n",
            "startTimeMs,Run time (ms)\n0,1500\n250,2 000\n61000,125\n",
            "time,duration\n0s,1500ms\n250 ms,0:00:02\n61,0.125s\n",
+           "time,duration\n0s,1s500ms\n250ms,2 Seconds\n1m 1s,125000usec\n",
+           "time,time_hour,duration\n0,9,1.5\n0.25,9,2\n61,9,0.125\n",
            "time,duration\n9:00:00,1.5\n9:00:00.25,2\n9:01:01,0.125\n",
        }) {
     SCOPED_TRACE(form);
@@ -94,6 +94,30 @@ TEST(Trace, EveryFormOfCalendarTimeGivesTheSameJobsAndStart) {
     EXPECT_EQ(trace.jobs, kJobs);
     EXPECT_EQ(trace.start, WallTime(1'706'745'570s));
     EXPECT_THAT(trace.warnings, IsEmpty());
+  }
+}
+
+TEST(Trace, HasTheUnitsOfAConfiguration) {
+  for (const internal::DurationUnit& unit : internal::kDurationUnits) {
+    for (const std::string_view name : unit.names) {
+      if (name.empty()) continue;
+      const std::int64_t count = unit.length < 1ms ? 5'000'000 : 5;
+      const std::string text = fmt::format("{}{}", count, name);
+      EXPECT_EQ(ParseDuration(text).value(), count * unit.length) << text;
+      EXPECT_EQ(Read("time,duration\n0," + text).jobs.at(0).duration, count * unit.length) << text;
+    }
+  }
+  EXPECT_EQ(Read("time,Duration (hrs)\n0,1.5").jobs.at(0).duration, 90min);
+  EXPECT_THAT(Refusal("time,duration\n0,1h30"), HasSubstr("must be a duration"));
+  EXPECT_THAT(Refusal("time,count\n0,1h30m", kServed), HasSubstr("must be a whole number"));
+}
+
+TEST(Trace, ReadsACharacterThatTwoBlocksShare) {
+  // One of these puts half of a surrogate pair at the end of the first 64 KiB.
+  for (const std::size_t padding : {32'765U, 32'766U, 32'767U}) {
+    const std::u16string text = std::u16string(padding, u' ') + u"\n\U0001F525,duration\n0,2\n";
+    EXPECT_THAT(Read(support::Utf16(text, false), {.time_column = "\U0001F525"}).jobs,
+                ElementsAre(Job{0s, 2s}));
   }
 }
 
