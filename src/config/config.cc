@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/option_check.h"
 #include "bellows/strategy/combinators.h"
 #include "config/keys/built_in.h"
 #include "config/reader.h"
@@ -53,8 +52,7 @@ StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::Strategy
 absl::StatusOr<Config> BuildConfig(const Settings& settings, const StrategyRegistry& registry) {
   internal::ConfigReader reader(settings);
   Keys keys = reader.Enter({});
-  Config config{.pool = internal::DeclarePool(keys)};
-  reader.NoteCheck(Check(config.pool));
+  Config config{.pool = internal::ReadOptions<PoolOptions>(keys)};
   const internal::StrategyList list = internal::DeclareStrategyList(keys, registry);
   config.strategy = BuildListed(reader, list);
 

@@ -88,11 +88,7 @@ std::optional<T> ReadNumericKey(internal::ConfigReader& reader, KeyInfo info,
     }
     const absl::StatusOr<T> parsed = ParseKeyValue<T>(text);
     if (!parsed.ok()) return std::is_integral_v<T> && range.most ? NotAllowed() : parsed.status();
-    const double number = Fact(*parsed).value;
-    if (number < range.least.value || (range.above_least && number == range.least.value) ||
-        (range.most && number > range.most->value)) {
-      return NotAllowed();
-    }
+    if (!internal::InRange(Fact(*parsed).value, range)) return NotAllowed();
     value = *parsed;
     return KeyValueText(*parsed);
   });

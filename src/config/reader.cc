@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
 
@@ -69,7 +68,7 @@ void ConfigReader::NoteDuplicate(const Setting& first, const Setting& second) {
 
 Keys ConfigReader::Enter(KeyScope scope) {
   scope_ = std::move(scope);
-  failed_types_.clear();
+  problems_before_scope_ = problems_.size();
   return {*this, scope_.prefix};
 }
 
@@ -130,7 +129,6 @@ void ConfigReader::Read(KeyInfo info, const ValueParser& parse) {
            fmt::format("{} is {}, but must be {}", SpeltKey(*setting), QuotedText(setting->value),
                        Printable(allowed.empty() ? info.allowed : allowed))});
       declared.failed = true;
-      failed_types_.insert(info.type);
     }
   }
   if (declared_.try_emplace(info.key, declared).second) {
@@ -153,7 +151,6 @@ void ConfigReader::Require(const std::string& key) {
   info.value.clear();
   problems_.push_back({.text = fmt::format("{} is missing, but must be {}", key, info.allowed)});
   found->second.failed = true;
-  failed_types_.insert(info.type);
 }
 
 std::vector<std::string> ConfigReader::GroupsUnder(const std::string& prefix) const {
@@ -179,27 +176,17 @@ bool ConfigReader::AnySetUnder(const std::string& prefix) const {
   return first != given_.end() && first->first.starts_with(prefix);
 }
 
-// OptionCheck words a status as "owner: field is ...; field is ...".
+bool ConfigReader::Failed(const std::string& key) const { return declared_.at(key).failed; }
+
+void ConfigReader::NoteProblem(const OptionProblem& problem) {
+  problems_.push_back({declared_.at(problem.field).line, Printable(problem.Text())});
+}
+
 void ConfigReader::NoteCheck(const absl::Status& status) {
-  if (status.ok()) return;
-  std::string message(status.message());
-  const std::string owner = (scope_.section.empty() ? "pool" : scope_.section) + ": ";
-  if (message.starts_with(owner)) message.erase(0, owner.size());
-  const std::vector<std::string> clauses = absl::StrSplit(message, "; ");
-  for (const std::string& clause : clauses) {
-    const auto about = declared_.find(scope_.prefix + clause.substr(0, clause.find(' ')));
-    if (about != declared_.end()) {
-      // A strategy's limit may come from another key of the same type, which was misread.
-      const bool doubtful =
-          !scope_.section.empty() && failed_types_.contains(keys_[about->second.index].type);
-      if (about->second.failed || doubtful) continue;
-      problems_.push_back({about->second.line, Printable(scope_.prefix + clause)});
-    } else if (failed_types_.empty()) {
-      const std::string& prefix = scope_.prefix;
-      const std::string name = prefix.empty() ? "pool" : prefix.substr(0, prefix.size() - 1);
-      problems_.push_back({.text = Printable(fmt::format("{}: {}", name, clause))});
-    }
-  }
+  if (status.ok() || problems_.size() > problems_before_scope_) return;
+  const std::string& prefix = scope_.prefix;
+  const std::string owner = prefix.empty() ? "pool" : prefix.substr(0, prefix.size() - 1);
+  problems_.push_back({.text = Printable(owner + ": " + std::string(status.message()))});
 }
 
 void ConfigReader::NoteUnknownKeys(

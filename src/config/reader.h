@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/option_check.h"
 #include "bellows/config/keys.h"
 #include "bellows/config/settings.h"
 
@@ -49,7 +50,13 @@ class ConfigReader {
   std::vector<std::string> GroupsUnder(const std::string& prefix) const;
   bool AnySetUnder(const std::string& prefix) const;
 
-  // Reports what the current scope's own Check() found, but not what follows from a bad value.
+  // Whether a declared key was wrong or missing.
+  bool Failed(const std::string& key) const;
+
+  // Its field is a declared key, in full.
+  void NoteProblem(const OptionProblem& problem);
+
+  // Reports what a Check() found, unless it may follow from a problem that the scope already has.
   void NoteCheck(const absl::Status& status);
 
   // Reports the settings that no declaration took. `advice` gets the key, and returns what to add
@@ -91,8 +98,7 @@ class ConfigReader {
   std::map<std::string, Setting> defaults_;
   std::set<std::string, std::less<>> reserved_;
   KeyScope scope_;
-  // Of the scope's keys that were wrong or missing.
-  std::set<KeyType> failed_types_;
+  std::size_t problems_before_scope_ = 0;
   std::vector<KeyInfo> keys_;
   std::map<std::string, Declared> declared_;
   std::vector<Problem> problems_;

@@ -88,7 +88,7 @@ StrategyList DeclareStrategyList(Keys& keys, const StrategyRegistry& registry) {
 std::vector<KeyInfo> PoolKeys(const StrategyRegistry& registry) {
   ConfigReader reader;
   Keys keys = reader.Enter({});
-  DeclarePool(keys);
+  ReadOptions<PoolOptions>(keys);
   DeclareStrategyList(keys, registry);
   return reader.keys();
 }

@@ -5,11 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "base/option_check.h"
 #include "bellows/rules/scale_down.h"
 #include "bellows/rules/scale_up.h"
 #include "bellows/rules/sliding_peak.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/declarations.h"
 #include "strategy/refusal.h"
 
 namespace bellows {
@@ -170,16 +170,21 @@ class BacklogStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, BacklogOptions& options) {
+  list.Declare("backlog_timeout", options.backlog_timeout,
+               "How long a backlog lasts before the first step up.");
+  list.Declare("sustained_timeout", options.sustained_timeout,
+               "The time between steps while it lasts.");
+  list.Declare("quiet_timeout", options.quiet_timeout,
+               "How long a backlog must be gone before its timer and ramp start over.");
+  list.Declare("idle_timeout", options.idle_timeout, "How long an instance idles before it goes.");
+  list.Declare("cooldown", options.cooldown, "The time between steps down.");
+  list.Declare("max_shrink_instances", options.max_shrink_instances,
+               "The most that one step down takes; none is all that are idle.", kFromOne);
+}
+
 StrategyPtr Backlog(const BacklogOptions& options) {
-  const absl::Status status =
-      internal::OptionCheck("backlog")
-          .AtLeast("backlog_timeout", options.backlog_timeout, Duration::zero())
-          .AtLeast("sustained_timeout", options.sustained_timeout, Duration::zero())
-          .AtLeast("quiet_timeout", options.quiet_timeout, Duration::zero())
-          .AtLeast("idle_timeout", options.idle_timeout, Duration::zero())
-          .AtLeast("cooldown", options.cooldown, Duration::zero())
-          .AtLeast("max_shrink_instances", options.max_shrink_instances.value_or(1), 1)
-          .status();
+  const absl::Status status = internal::CheckOptions("backlog", options).status();
   if (!status.ok()) return internal::Refused(status);
   return std::make_unique<BacklogStrategy>(options);
 }

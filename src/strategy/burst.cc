@@ -7,9 +7,9 @@
 #include <memory>
 #include <utility>
 
-#include "base/option_check.h"
 #include "bellows/rules/burst.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/declarations.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
 
@@ -180,7 +180,47 @@ class BurstStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, BurstOptions& options) {
+  using namespace std::chrono_literals;
+  constexpr Range kAboveOne{.least = 1, .above_least = true};
+  const auto whole_seconds = [&](std::string_view name, Duration value) {
+    list.Require(value % 1s == 0s, name, fmt::format("{}s", Seconds(value).count()),
+                 "whole seconds");
+  };
+  list.Declare("signal", options.signal,
+               "The load on the whole pool. Empty is busy slots plus queued jobs.");
+  list.Declare("target", options.target,
+               "The load that one instance should carry; none is `utilization` of its slots.",
+               {.least = 0.01});
+  list.Declare("utilization", options.utilization, "The share of slots to keep in use.",
+               {.least = Fact::Share(0.01)});
+  list.Declare("stable_window", options.stable_window, "The slow window, in whole seconds.",
+               {.least = 6s, .most = 1h});
+  list.Declare("panic_window", options.panic_window,
+               "The fast window, in whole seconds; none is a tenth of the slow one.",
+               {.least = 1s, .most = 1h});
+  whole_seconds("stable_window", options.stable_window);
+  if (options.panic_window && list.Sound({"stable_window", "panic_window"})) {
+    list.Between("panic_window", *options.panic_window, 1s, options.stable_window);
+    whole_seconds("panic_window", *options.panic_window);
+  }
+  list.Declare("panic_threshold", options.panic_threshold,
+               "Panic starts when the fast window needs this many times the ready instances.",
+               {.least = 1.1, .most = 10});
+  list.Declare("max_grow_rate", options.max_grow_rate,
+               "The factor by which the pool may grow in two seconds.", kAboveOne);
+  list.Declare("max_shrink_rate", options.max_shrink_rate,
+               "The factor by which it may shrink in two seconds.", kAboveOne);
+  list.Declare("shrink_delay", options.shrink_delay, "How long a higher answer is remembered.",
+               {.most = 24h});
+  whole_seconds("shrink_delay", options.shrink_delay);
+  list.Declare("activation_instances", options.activation_instances,
+               "The fewest instances while there is any load.", kFromOne);
+}
+
 StrategyPtr Burst(BurstOptions options) {
+  const absl::Status status = internal::CheckOptions("burst", options).status();
+  if (!status.ok()) return internal::Refused(status);
   using std::chrono::seconds;
   const Duration tenth =
       std::chrono::floor<seconds>(options.stable_window / 10 + std::chrono::milliseconds(500));
@@ -192,25 +232,6 @@ StrategyPtr Burst(BurstOptions options) {
       .max_shrink_rate = options.max_shrink_rate,
       .shrink_delay = options.shrink_delay,
       .activation_instances = options.activation_instances};
-  internal::OptionCheck check("burst");
-  const auto check_seconds = [&](std::string_view field, Duration value, Duration least,
-                                 Duration most) {
-    check.Between(field, value, least, most)
-        .Require(value % seconds(1) == Duration::zero(), field,
-                 fmt::format("{}s", Seconds(value).count()), "whole seconds");
-  };
-  check.AtLeast("target", options.target.value_or(1), 0.01)
-      .AtLeast("utilization", Fact::Share(options.utilization), Fact::Share(0.01));
-  check_seconds("stable_window", rule.stable_window, seconds(6), seconds(3600));
-  if (options.panic_window) {
-    check_seconds("panic_window", rule.panic_window, seconds(1), rule.stable_window);
-  }
-  check_seconds("shrink_delay", rule.shrink_delay, seconds(0), std::chrono::days(1));
-  check.Between("panic_threshold", rule.panic_threshold, 1.1, 10)
-      .Above("max_grow_rate", rule.max_grow_rate, 1)
-      .Above("max_shrink_rate", rule.max_shrink_rate, 1)
-      .AtLeast("activation_instances", rule.activation_instances, 1);
-  if (!check.status().ok()) return internal::Refused(check.status());
   return std::make_unique<BurstStrategy>(std::move(options), rule);
 }
 

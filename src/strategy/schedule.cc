@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
-#include "base/option_check.h"
 #include "base/time_zone.h"
+#include "strategy/declarations.h"
 #include "strategy/refusal.h"
 #include "strategy/window_check.h"
 
@@ -91,17 +91,26 @@ class ScheduleStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, ScheduleOptions& options) {
+  list.Declare("otherwise_instances", options.otherwise_instances,
+               "The size while no window is open; none is no opinion.", kWishedSize);
+  list.Declare("lead_time", options.lead_time, "Grows this much ahead of time.",
+               {.most = kMaxLookAhead});
+}
+
+void internal::DeclareOptions(OptionList& list, ScheduleWindow& window) {
+  list.Declare("instances", window.instances, "The size while the window is open.", kWishedSize);
+}
+
 StrategyPtr Schedule(const ScheduleOptions& options) {
-  internal::OptionCheck check("schedule");
+  internal::OptionCheck check = internal::CheckOptions("schedule", options);
   const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
-  check.Require(!options.windows.empty(), "windows", "empty", "at least one window")
-      .AtLeast("otherwise_instances", options.otherwise_instances.value_or(0), 0)
-      .Between("lead_time", options.lead_time, Duration::zero(), internal::kMaxLookAhead);
+  check.Require(!options.windows.empty(), "windows", "empty", "at least one window");
   ScheduleOptions named = options;
   for (std::size_t i = 0; i < named.windows.size(); ++i) {
     ScheduleWindow& window = named.windows[i];
     const std::string field = fmt::format("windows[{}]", i);
-    check.AtLeast(field + ".instances", window.instances, 0);
+    internal::CheckPart(check, field + ".", window);
     internal::CheckTimeWindow(check, field + ".when", window.when);
     if (window.name.empty()) window.name = std::to_string(i);
   }

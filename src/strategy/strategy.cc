@@ -1,13 +1,17 @@
 #include "bellows/strategy/strategy.h"
 
-#include "base/option_check.h"
+#include "strategy/declarations.h"
 #include "strategy/refusal.h"
 
 namespace bellows {
 
+void internal::DeclareOptions(OptionList& list, FixedOptions& options) {
+  list.Declare("instances", options.instances, "The size.", kWishedSize);
+}
+
 StrategyPtr Fixed(int instances) {
   const absl::Status status =
-      internal::OptionCheck("fixed").AtLeast("instances", instances, 0).status();
+      internal::CheckOptions("fixed", internal::FixedOptions{instances}).status();
   if (!status.ok()) return internal::Refused(status);
   return MakeStrategy([instances](const Snapshot& /*snapshot*/, const Context& /*context*/) {
     return Proposal::Size(instances, {.reason = Reason::kFixed, .text = "fixed size"});

@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include "base/option_check.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/declarations.h"
 #include "strategy/metric_reader.h"
 #include "strategy/refusal.h"
 
@@ -126,34 +126,12 @@ class TargetStrategy final : public Strategy {
   std::vector<std::int64_t> failures_;
 };
 
-void CheckTargetMetric(internal::OptionCheck& check, const TargetMetric& metric,
-                       std::size_t index) {
-  const auto field = [&](const char* name) { return fmt::format("metrics[{}].{}", index, name); };
-  const bool utilization = metric.kind == MetricKind::kUtilization;
-  check.Above(field("target"), metric.target, 0)
-      .Above(field("request"), metric.request, 0)
-      .AtLeast(field("footprint"), metric.footprint, 0);
-  if (!(metric.footprint > 0)) return;
-  const std::string footprint = fmt::format("{}", metric.footprint);
-  if (metric.signal.empty()) {
-    check.Require(false, field("footprint"), footprint, "0 unless the metric has a signal");
-  } else if (!utilization || metric.request_signal.empty()) {
-    const double room = utilization ? metric.target * metric.request : metric.target;
-    check.Require(internal::Thousandths(metric.footprint) < internal::Thousandths(room),
-                  field("footprint"), footprint,
-                  fmt::format("below the target of {}, or no size could meet it", room));
-  }
-}
-
-void CheckDirectionBehavior(internal::OptionCheck& check, const DirectionBehavior& direction,
-                            std::string_view name) {
-  using std::chrono::seconds;
-  check.Between(fmt::format("behavior.{}.window", name), direction.window.value_or(seconds(0)),
-                seconds(0), seconds(3600));
+void CheckDirection(internal::OptionCheck& check, const DirectionBehavior& direction,
+                    const internal::UsualDirection& usual) {
+  internal::CheckPart(check, "behavior.", direction, usual);
   for (std::size_t i = 0; i < direction.policies.size(); ++i) {
-    const std::string policy = fmt::format("behavior.{}.policies[{}]", name, i);
-    check.AtLeast(policy + ".value", direction.policies[i].value, 1)
-        .Between(policy + ".period", direction.policies[i].period, seconds(1), seconds(1800));
+    internal::CheckPart(check, fmt::format("behavior.{}.policies[{}].", usual.name, i),
+                        direction.policies[i]);
   }
 }
 
@@ -161,19 +139,13 @@ void CheckDirectionBehavior(internal::OptionCheck& check, const DirectionBehavio
 
 StrategyPtr Target(TargetOptions options) {
   if (options.metrics.empty()) options.metrics.emplace_back();
-  internal::OptionCheck check("target");
+  internal::OptionCheck check = internal::CheckOptions("target", options);
   for (std::size_t i = 0; i < options.metrics.size(); ++i) {
-    CheckTargetMetric(check, options.metrics[i], i);
+    internal::CheckPart(check, fmt::format("metrics[{}].", i), options.metrics[i]);
   }
-  check.AtLeast("tolerance.grow", options.tolerance.grow, 0)
-      .AtLeast("tolerance.shrink", options.tolerance.shrink, 0);
   if (options.behavior) {
-    CheckDirectionBehavior(check, options.behavior->grow, "grow");
-    CheckDirectionBehavior(check, options.behavior->shrink, "shrink");
-  }
-  if (options.fallback) {
-    check.AtLeast("fallback.instances", options.fallback->instances, 0)
-        .AtLeast("fallback.failure_threshold", options.fallback->failure_threshold, 0);
+    CheckDirection(check, options.behavior->grow, internal::kUsualGrowth);
+    CheckDirection(check, options.behavior->shrink, internal::kUsualShrinking);
   }
   if (!check.status().ok()) return internal::Refused(check.status());
   return std::make_unique<TargetStrategy>(std::move(options));

@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
-#include "base/option_check.h"
 #include "bellows/rules/watermark.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/declarations.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
 
@@ -149,19 +149,33 @@ class WatermarkStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, WatermarkOptions& options) {
+  using Resource = WatermarkOptions::Resource;
+  list.Declare("signal", options.signal,
+               "How full an instance is, as a share. Empty is the share of slots that is busy.");
+  list.DeclareChoice("resource", options.resource, "What the signal measures.",
+                     {{"memory", Resource::kMemory}, {"cpu", Resource::kCpu}});
+  list.DeclareChoice("layout", options.layout, "How the data is spread over the instances.",
+                     {{"distributed", DataLayout::kDistributed},
+                      {"replicated", DataLayout::kReplicated},
+                      {"local", DataLayout::kLocal},
+                      {"invalidated", DataLayout::kInvalidated}});
+  list.Declare("high", options.high, "Grows if any instance is above this.", kShareOfWhole);
+  list.Declare("low", options.low, "Shrinks if all are below this.", kShareOfWhole);
+  list.Declare("settle_time", options.settle_time,
+               "The wait after the pool was last seen changing or unsettled.");
+
+  if (list.Sound({"high", "low"})) list.Above("high", options.high, Fact::Share(options.low));
+  if (list.Sound({"signal", "resource"}) && options.layout == DataLayout::kReplicated) {
+    list.Require(options.signal.empty() || options.resource != Resource::kMemory, "resource",
+                 "memory",
+                 "cpu for replicated data: every instance holds all of it, so adding instances "
+                 "frees no memory");
+  }
+}
+
 StrategyPtr Watermark(WatermarkOptions options) {
-  const bool futile = options.layout == DataLayout::kReplicated && !options.signal.empty() &&
-                      options.resource == WatermarkOptions::Resource::kMemory;
-  const absl::Status status =
-      internal::OptionCheck("watermark")
-          .Between("low", Fact::Share(options.low), Fact::Share(0), Fact::Share(1))
-          .Between("high", Fact::Share(options.high), Fact::Share(0), Fact::Share(1))
-          .Above("high", Fact::Share(options.high), Fact::Share(options.low))
-          .AtLeast("settle_time", options.settle_time, Duration::zero())
-          .Require(!futile, "resource", "memory",
-                   "cpu for replicated data: every instance holds all of it, so adding instances "
-                   "frees no memory")
-          .status();
+  const absl::Status status = internal::CheckOptions("watermark", options).status();
   if (!status.ok()) return internal::Refused(status);
   return std::make_unique<WatermarkStrategy>(std::move(options));
 }

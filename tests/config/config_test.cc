@@ -163,6 +163,11 @@ TEST(Config, ErrorsNameTheirCause) {
       {"max_instances = 1.000", "a whole number from 0 to 1000000"},
       {"max_instances = 100%", "a whole number from 0 to 1000000"},
       {"slots_per_instance = 99999999999", "must be at most 2147483647"},
+      {"strategy = fixed\ninstances = 1000001", "a whole number from 0 to 1000000"},
+      {"strategy = burst\n\npanic_window = 2min", "line 3: burst.panic_window is 120s, but"},
+      {"strategy = target as t\nalso.a; b.footprint = 1", "line 2: t.also.a;_b.footprint is 1"},
+      {"min_slots = 9\nmax_slots = 8\nwarm_up = x",
+       "line 2: max_slots is 8, but must be at least 9"},
       {"name =", "line 1: name is 0 bytes long"},
       {"\x1B[2J = \x07", R"(unknown key "\x1b[2J" (set to "\x07"))"}};
   for (const auto& [text, error] : cases) EXPECT_THAT(ErrorOf(text), HasSubstr(error)) << text;

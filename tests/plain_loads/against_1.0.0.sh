@@ -10,7 +10,7 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 
 cp -R CMakeLists.txt CMakePresets.json README.md bench docs examples include src tests "$copy"
-rm -r "${copy:?}/$strategy"
+find "$copy/$strategy" -type f ! -name options.cc -delete
 git archive $release $strategy | tar -x -C "$copy"
 # The one internal header that it includes from outside its folder is now two.
 printf '#include "%s"\n' base/option_check.h strategy/refusal.h >"$copy/src/strategy/option_check.h"

@@ -26,6 +26,7 @@
 namespace bellows {
 namespace internal {
 class ConfigReader;
+class KeyList;
 }  // namespace internal
 
 // Both ends are allowed. Each is a number or a duration.
@@ -113,6 +114,7 @@ class Keys {
 
  private:
   friend class internal::ConfigReader;
+  friend class internal::KeyList;
 
   Keys(internal::ConfigReader& reader, std::string path)
       : reader_(&reader), path_(std::move(path)) {}

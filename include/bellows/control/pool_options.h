@@ -15,9 +15,6 @@
 
 namespace bellows {
 
-// The most instances that a pool may be given or list.
-inline constexpr int kMaxPoolInstances = 1'000'000;
-
 struct PoolOptions {
   // For logs and metrics: any text of 1 to 253 bytes.
   std::string name = "default";

@@ -15,6 +15,9 @@
 
 namespace bellows {
 
+// The most instances that a pool may be given or list.
+inline constexpr int kMaxPoolInstances = 1'000'000;
+
 // A named measurement. Leave out one that could not be read.
 struct Signal {
   std::string name{};

@@ -1,4 +1,5 @@
-// The one declaration of each key that bellows itself has.
+// The strategies and combinators that a configuration can name. Their plain keys come from
+// DeclareOptions(); this folder adds groups, and the keys that have a syntax of their own.
 
 #pragma once
 
@@ -9,16 +10,12 @@
 
 #include "bellows/config/keys.h"
 #include "bellows/config/registry.h"
-#include "bellows/control/pool_options.h"
+#include "config/keys/key_list.h"
+#include "control/planner/declarations.h"
+#include "strategy/declarations.h"
 
 namespace bellows::internal {
 
-inline constexpr KeyRange kPoolSizeRange{.most = kMaxPoolInstances};
-inline constexpr KeyRange kFromOneRange{.least = 1};
-inline constexpr KeyRange kPositiveRange{.above_least = true};
-inline constexpr KeyRange kShareRange{.most = 1};
-
-PoolOptions DeclarePool(Keys& keys);
 void DeclareTimeZone(Keys& keys, std::string& name, Keys::Help help);
 
 std::vector<StrategyRegistry::Entry> BuiltInStrategies();

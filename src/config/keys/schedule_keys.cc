@@ -100,9 +100,9 @@ absl::StatusOr<std::string> ParseDates(std::string_view text, std::vector<DateRa
 ScheduleWindow DeclareWindow(std::string_view name, Keys& keys) {
   constexpr std::string_view kDates =
       "dates that exist and are not in doubt, such as 2026-10-01, 2026-12-24..2026-12-26; or none";
-  ScheduleWindow window{.name = std::string(name)};
+  auto window = ReadOptions<ScheduleWindow>(keys);
+  window.name = name;
   TimeWindow& when = window.when;
-  keys.Declare("instances", window.instances, "The size while the window is open.", kPoolSizeRange);
   keys.Require("instances");
   keys.DeclareParsed("days", "mon-sun", "The days on which it opens.",
                      "days and ranges of days, such as mon-fri or sat, sun",
@@ -130,12 +130,8 @@ void DeclareTimeZone(Keys& keys, std::string& name, Keys::Help help) {
 }
 
 StrategyPtr DeclareSchedule(Keys& keys) {
-  ScheduleOptions options;
+  auto options = ReadOptions<ScheduleOptions>(keys);
   DeclareTimeZone(keys, options.time_zone, "The zone of all days, hours and dates.");
-  keys.Declare("otherwise_instances", options.otherwise_instances,
-               "The size while no window is open; none is no opinion.", kPoolSizeRange);
-  keys.Declare("lead_time", options.lead_time, "Grows this much ahead of time.",
-               {.most = kMaxLookAhead});
   keys.DeclareGroups("window", [&](std::string_view name, Keys& window) {
     options.windows.push_back(DeclareWindow(name, window));
   });

@@ -2,40 +2,66 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "base/option_check.h"
+#include "control/planner/declarations.h"
 
 namespace bellows {
 
-absl::Status Check(const PoolOptions& options) {
+void internal::DeclareOptions(OptionList& list, PoolOptions& options) {
   constexpr std::size_t kMaxNameBytes = 253;
-  constexpr Duration kZero = Duration::zero();
-  const int least_max = std::clamp(options.min_instances, 0, kMaxPoolInstances);
-  internal::OptionCheck check("pool");
-  if (options.name.empty() || options.name.size() > kMaxNameBytes) {
-    check.Require(false, "name", fmt::format("{} bytes long", options.name.size()),
-                  fmt::format("1 to {} bytes", kMaxNameBytes));
+  constexpr Range kSize{.most = kMaxPoolInstances};
+  list.Declare("name", options.name, "Names the pool in logs and metrics.");
+  list.Require(!options.name.empty() && options.name.size() <= kMaxNameBytes, "name",
+               fmt::format("{} bytes long", options.name.size()),
+               fmt::format("1 to {} bytes", kMaxNameBytes));
+  list.Declare("min_instances", options.min_instances, "The smallest size.", kSize);
+  list.Declare("max_instances", options.max_instances, "The largest size.", kSize);
+  if (list.Sound({"min_instances", "max_instances"})) {
+    list.Between("max_instances", options.max_instances, options.min_instances, kMaxPoolInstances);
   }
-  check.Between("min_instances", options.min_instances, 0, kMaxPoolInstances)
-      .Between("max_instances", options.max_instances, least_max, kMaxPoolInstances)
-      .AtLeast("slots_per_instance", options.slots_per_instance, 1)
-      .AtLeast("min_slots", options.min_slots, 0)
-      .AtLeast("max_slots", options.max_slots.value_or(options.min_slots), options.min_slots)
-      .Above("interval", options.interval, kZero)
-      .AtLeast("max_signal_age", options.max_signal_age, kZero)
-      .Between("fallback_instances", options.fallback_instances.value_or(0), 0, kMaxPoolInstances)
-      .AtLeast("fallback_after_rounds", options.fallback_after_rounds, 1)
-      .AtLeast("warm_up", options.warm_up, kZero)
-      .AtLeast("grow_cooldown", options.grow_cooldown, kZero)
-      .AtLeast("shrink_cooldown", options.shrink_cooldown, kZero)
-      .Above("boot_timeout", options.boot_timeout, kZero)
-      .AtLeast("drain_timeout", options.drain_timeout.value_or(kZero), kZero)
-      .AtLeast("max_draining_instances", options.max_draining_instances.value_or(0), 0)
-      .Above("action_timeout", options.action_timeout, kZero)
-      .AtLeast("backoff.step", options.backoff.step, kZero)
-      .AtLeast("backoff.max_steps", options.backoff.max_steps, 1);
-  return check.status();
+  list.Declare("slots_per_instance", options.slots_per_instance,
+               "How many jobs a new instance runs at once.", kFromOne);
+  list.Declare("min_slots", options.min_slots, "A further floor, counted in slots.");
+  list.Declare("max_slots", options.max_slots, "A further ceiling, counted in slots.");
+  if (options.max_slots && list.Sound({"min_slots", "max_slots"})) {
+    list.AtLeast("max_slots", *options.max_slots, options.min_slots);
+  }
+  list.Declare("interval", options.interval, "The time between rounds.", kPositive);
+  list.Declare("max_signal_age", options.max_signal_age,
+               "Load and signals older than this count as missing.");
+  list.Declare("fallback_instances", options.fallback_instances,
+               "A pool that stays blind grows to this size.", kSize);
+  list.Declare("fallback_after_rounds", options.fallback_after_rounds,
+               "How many blind rounds in a row that takes.", kFromOne);
+  list.Declare("warm_up", options.warm_up,
+               "No shrinking for this long after a start without saved state, a gap or a standby.");
+  list.Declare("grow_cooldown", options.grow_cooldown, "The least time between two steps up.");
+  list.Declare("shrink_cooldown", options.shrink_cooldown,
+               "The least time between two steps down.");
+  list.Declare("expect_data_floor", options.expect_data_floor,
+               "Forbids shrinking whenever the snapshot has no data floor.");
+  list.Declare("boot_timeout", options.boot_timeout,
+               "A launch that is not ready by then is released, and counts as failed.", kPositive);
+  list.Declare("drain_timeout", options.drain_timeout,
+               "An instance still busy this long into its drain is released anyway.");
+  list.Declare("max_draining_instances", options.max_draining_instances,
+               "How many busy instances may drain at once.");
+  list.Declare("action_timeout", options.action_timeout,
+               "An action that is neither confirmed nor visible by then is tried again.",
+               kPositive);
+  list.Declare("backoff.step", options.backoff.step,
+               "Each failure in a row adds this to the wait before the next try.");
+  list.Declare("backoff.max_steps", options.backoff.max_steps, "How often that wait can rise.",
+               kFromOne);
+  list.DeclareChoice("paused", options.paused, "The directions in which scaling is suspended.",
+                     {{"no", Paused::kNo},
+                      {"growing", Paused::kGrowing},
+                      {"shrinking", Paused::kShrinking},
+                      {"fully", Paused::kFully}});
+  list.Declare("dry_run", options.dry_run, "Decides and reports, but leaves the pool alone.");
+}
+
+absl::Status Check(const PoolOptions& options) {
+  return internal::CheckOptions("pool", options).status();
 }
 
 }  // namespace bellows

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/option_check.h"
 #include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
@@ -85,10 +86,7 @@ Knob::Knob(const KeyInfo& info, const PoolOptions& pool) : key_(info.key), type_
     values_ = RoundCounts(floor ? pool.min_instances : 0, std::max(pool.max_instances, reach));
   }
   const KeyRange& range = info.range;
-  std::erase_if(values_, [&](double each) {
-    return each < range.least.value || (range.above_least && each == range.least.value) ||
-           (range.most && each > range.most->value);
-  });
+  std::erase_if(values_, [&](double each) { return !InRange(each, range); });
   if (values_.empty()) values_.push_back(value.value_or(range.least.value));
   const auto positive = std::ranges::upper_bound(values_, 0.0);
   if (positive != values_.end()) offset_ = *positive;

@@ -13,7 +13,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/option_check.h"
 #include "base/time_zone.h"
 #include "bellows/model/count.h"
 #include "bellows/strategy/archive.h"
@@ -28,6 +27,7 @@
 #include "strategy/adaptive/reason.h"
 #include "strategy/adaptive/tuner.h"
 #include "strategy/adaptive/version1.h"
+#include "strategy/declarations.h"
 #include "strategy/refusal.h"
 
 namespace bellows::internal::adaptive {
@@ -259,10 +259,7 @@ class AdaptiveStrategy final : public Strategy {
 namespace bellows {
 
 StrategyPtr Adaptive(const AdaptiveOptions& options) {
-  internal::OptionCheck check("adaptive");
-  check.AtLeast("objective.wait", options.objective.wait, Duration::zero())
-      .Between("objective.late_share", options.objective.late_share, 0, 1)
-      .AtLeast("boot_time", options.boot_time.value_or(Duration::zero()), Duration::zero());
+  internal::OptionCheck check = internal::CheckOptions("adaptive", options);
   const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
   if (!check.status().ok()) return internal::Refused(check.status());
   return std::make_unique<internal::adaptive::AdaptiveStrategy>(options, zone);

@@ -3,6 +3,7 @@
 
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
+#include "strategy/declarations.h"
 
 namespace bellows {
 namespace {
@@ -67,10 +68,23 @@ class AlignedStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, AlignedOptions& options) {
+  list.Declare("units", options.units, "The partitions or shards that the instances share.",
+               kFromOne);
+  list.DeclareChoice("mode", options.mode,
+                     "The first is the best; the others answer as Flink does.",
+                     {{"optimal", AlignmentMode::kOptimal},
+                      {"divisor_or_shrink", AlignmentMode::kDivisorOrShrink},
+                      {"divisor_or_block", AlignmentMode::kDivisorOrBlock},
+                      {"lighter_or_block", AlignmentMode::kLighterOrBlock},
+                      {"lighter_or_keep", AlignmentMode::kLighterOrKeep},
+                      {"divisor_or_keep", AlignmentMode::kDivisorOrKeep},
+                      {"off", AlignmentMode::kOff}});
+}
+
 StrategyPtr Aligned(StrategyPtr strategy, const AlignedOptions& options) {
-  return internal::Wrap<AlignedStrategy>(
-      std::move(strategy), options,
-      internal::OptionCheck("aligned").AtLeast("units", options.units, 1));
+  return internal::Wrap<AlignedStrategy>(std::move(strategy), options,
+                                         internal::CheckOptions("aligned", options));
 }
 
 }  // namespace bellows

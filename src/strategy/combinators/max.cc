@@ -8,6 +8,7 @@
 #include "bellows/strategy/archive.h"
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
+#include "strategy/declarations.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
 
@@ -98,11 +99,14 @@ StrategyPtr Max(std::vector<StrategyPtr> strategies) {
   return std::make_unique<MaxStrategy>(std::move(strategies));
 }
 
+void internal::DeclareOptions(OptionList& list, SpareOptions& options) {
+  list.Declare("instances", options.instances, "The headroom.", kWishedSize);
+  list.Declare("share", options.share, "The headroom as a share of the busy instances, if larger.",
+               kAnyShare);
+}
+
 StrategyPtr Spare(StrategyPtr strategy, const SpareOptions& options) {
-  const absl::Status status = internal::OptionCheck("spare")
-                                  .AtLeast("instances", options.instances, 0)
-                                  .AtLeast("share", Fact::Share(options.share), Fact::Share(0))
-                                  .status();
+  const absl::Status status = internal::CheckOptions("spare", options).status();
   if (!status.ok()) return Max(internal::Refused(status), std::move(strategy));
   return Max(std::move(strategy),
              MakeStrategy([options](const Snapshot& snapshot, const Context& context) {

@@ -6,6 +6,7 @@
 #include "bellows/strategy/archive.h"
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
+#include "strategy/declarations.h"
 
 namespace bellows {
 namespace {
@@ -61,17 +62,19 @@ class RateLimitStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, RateLimitOptions& options) {
+  list.Declare("grow_instances", options.grow_instances, "The most to add in a period.");
+  list.Declare("grow_share", options.grow_share,
+               "The same as a share of the size. With both, the larger applies.", kAnyShare);
+  list.Declare("shrink_instances", options.shrink_instances, "The most to take away in a period.");
+  list.Declare("shrink_share", options.shrink_share,
+               "The same as a share of the size. With both, the larger applies.", kShareOfWhole);
+  list.Declare("period", options.period, "The length of a period.", kPositive);
+}
+
 StrategyPtr RateLimit(StrategyPtr strategy, const RateLimitOptions& options) {
-  const Fact none = Fact::Share(0);
-  return internal::Wrap<RateLimitStrategy>(
-      std::move(strategy), options,
-      internal::OptionCheck("rate_limit")
-          .AtLeast("grow_instances", options.grow_instances.value_or(0), 0)
-          .AtLeast("grow_share", Fact::Share(options.grow_share.value_or(0)), none)
-          .AtLeast("shrink_instances", options.shrink_instances.value_or(0), 0)
-          .Between("shrink_share", Fact::Share(options.shrink_share.value_or(0)), none,
-                   Fact::Share(1))
-          .Above("period", options.period, Duration::zero()));
+  return internal::Wrap<RateLimitStrategy>(std::move(strategy), options,
+                                           internal::CheckOptions("rate_limit", options));
 }
 
 }  // namespace bellows

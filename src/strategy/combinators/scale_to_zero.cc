@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "bellows/strategy/archive.h"
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
+#include "strategy/declarations.h"
 
 namespace bellows {
 namespace {
@@ -115,17 +116,30 @@ class ScaleToZeroStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, ScaleToZeroOptions& options) {
+  list.Declare("idle_timeout", options.idle_timeout,
+               "The pool sleeps once no trigger has been active for this long.");
+  list.Declare("active_instances", options.active_instances, "The fewest instances while awake.",
+               {.least = 1, .most = kMaxPoolInstances, .most_binds_only_keys = true});
+  list.Declare("idle_instances", options.idle_instances, "The size while asleep.", kWishedSize);
+  if (list.Sound({"active_instances", "idle_instances"})) {
+    list.Above("active_instances", options.active_instances, options.idle_instances);
+  }
+}
+
+void internal::DeclareOptions(OptionList& list, ActivationTrigger& trigger) {
+  list.Declare("signal", trigger.signal,
+               "A signal of the pool. Empty, like having no trigger, is the jobs in its load.");
+  list.Declare("threshold", trigger.threshold, "The trigger is active above this.",
+               {.least = -std::numeric_limits<double>::infinity()});
+}
+
 StrategyPtr ScaleToZero(StrategyPtr strategy, ScaleToZeroOptions options) {
   if (options.triggers.empty()) options.triggers.emplace_back();
-  internal::OptionCheck check("scale_to_zero");
+  internal::OptionCheck check = internal::CheckOptions("scale_to_zero", options);
   for (std::size_t i = 0; i < options.triggers.size(); ++i) {
-    const double threshold = options.triggers[i].threshold;
-    check.Require(std::isfinite(threshold), fmt::format("triggers[{}].threshold", i),
-                  fmt::format("{}", threshold), "finite");
+    internal::CheckPart(check, fmt::format("triggers[{}].", i), options.triggers[i]);
   }
-  check.AtLeast("idle_timeout", options.idle_timeout, Duration::zero())
-      .AtLeast("idle_instances", options.idle_instances, 0)
-      .Above("active_instances", options.active_instances, options.idle_instances);
   return internal::Wrap<ScaleToZeroStrategy>(std::move(strategy), std::move(options), check);
 }
 

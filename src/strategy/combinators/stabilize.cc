@@ -5,6 +5,7 @@
 #include "bellows/strategy/archive.h"
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
+#include "strategy/declarations.h"
 
 namespace bellows {
 namespace {
@@ -47,12 +48,14 @@ class StabilizeStrategy final : public Strategy {
 
 }  // namespace
 
+void internal::DeclareOptions(OptionList& list, StabilizeOptions& options) {
+  list.Declare("grow_window", options.grow_window, "How long a wish to grow must last.");
+  list.Declare("shrink_window", options.shrink_window, "How long a wish to shrink must last.");
+}
+
 StrategyPtr Stabilize(StrategyPtr strategy, const StabilizeOptions& options) {
-  return internal::Wrap<StabilizeStrategy>(
-      std::move(strategy), options,
-      internal::OptionCheck("stabilize")
-          .AtLeast("grow_window", options.grow_window, Duration::zero())
-          .AtLeast("shrink_window", options.shrink_window, Duration::zero()));
+  return internal::Wrap<StabilizeStrategy>(std::move(strategy), options,
+                                           internal::CheckOptions("stabilize", options));
 }
 
 }  // namespace bellows
