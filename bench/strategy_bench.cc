@@ -119,9 +119,13 @@ BENCHMARK_CAPTURE(Strategy, backlog, Backlog());
 BENCHMARK_CAPTURE(Strategy, schedule, OfficeHours());
 BENCHMARK_CAPTURE(Strategy, target, Target());
 BENCHMARK_CAPTURE(Strategy, watermark, Watermark({.signal = ""}));
-// It replays each second since the last round, so its time depends on the interval.
+// It answers as if it had decided every two seconds, so its work depends on the interval.
+BENCHMARK_CAPTURE(Strategy, burst_1s, Burst(), 1s);
 BENCHMARK_CAPTURE(Strategy, burst, Burst(), 2s);
 BENCHMARK_CAPTURE(Strategy, burst_15s, Burst());
+BENCHMARK_CAPTURE(Strategy, burst_1min, Burst(), 1min);
+BENCHMARK_CAPTURE(Strategy, burst_10min, Burst(), 10min);
+BENCHMARK_CAPTURE(Strategy, burst_with_delay, Burst({.shrink_delay = 5min}));
 BENCHMARK_CAPTURE(Strategy, adaptive, Adaptive());
 
 // Each includes the backlog strategy inside it.

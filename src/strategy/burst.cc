@@ -9,6 +9,7 @@
 
 #include "bellows/rules/burst.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/burst_replay.h"
 #include "strategy/declarations.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
@@ -24,41 +25,14 @@ class BurstStrategy final : public Strategy {
       : options_(std::move(options)), rule_(rule) {}
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
-    const Time now = context.now.steady;
-    const int current = context.current_instances;
     if (context.after_gap) sampled_at_.reset();
-    const Reading<Sample> sample = ReadSample(snapshot, context);
-    if (!sample.value) {
-      blind_ = true;
-      return Proposal::Unknown(sample.problem);
+    if (!options_.signal.empty()) {
+      const Reading<double> value = ReadSignal(snapshot.signals, options_.signal, context);
+      return value.value ? Follow({.now = std::max(*value.value, 0.0)}, context)
+                         : Blind(value.problem);
     }
-
-    rule_.target = options_.target.value_or(options_.utilization * internal::MeanSlots(context));
-    if (!sampled_at_ || (blind_ && Elapsed(*sampled_at_, now) >= rule_.stable_window)) {
-      Start(sample.value->now, context);
-    } else {
-      Replay(MeanSinceLastRound(*sample.value, now), context);
-    }
-    last_ = *sample.value;
-    sampled_at_ = now;
-    blind_ = false;
-
-    Proposal proposal = Proposal::Size(step_.wanted_instances, CauseOfStep())
-                            .HoldAt(step_.instances, step_.held_by);
-    if (!options_.target) {
-      const int least = internal::LeastThatKeep(step_.slow_load / options_.utilization, context);
-      proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
-    }
-    // Work that has only just arrived is in no window yet.
-    if (proposal.instances == 0 && last_.now > 0) {
-      proposal = Proposal::Size(
-          rule_.activation_instances,
-          {.reason = Reason::kActivated, .text = "load of {}", .facts = {last_.now}});
-    }
-    if (proposal.instances < current && Elapsed(started_at_, now) < rule_.stable_window) {
-      proposal.HoldAt(current, Guard::kWarmUp);
-    }
-    return proposal;
+    const Reading<Load> load = ReadLoad(snapshot, context);
+    return load.value ? Follow(SampleOf(*load.value, context), context) : Blind(load.problem);
   }
 
   void Persist(Archive& archive) override {
@@ -81,23 +55,53 @@ class BurstStrategy final : public Strategy {
     std::optional<Seconds> queued_time{};
   };
 
-  Reading<Sample> ReadSample(const Snapshot& snapshot, const Context& context) const {
-    if (!options_.signal.empty()) {
-      const Reading<double> value = ReadSignal(snapshot.signals, options_.signal, context);
-      if (!value.value) return {.problem = value.problem};
-      return {.value = Sample{.now = std::max(*value.value, 0.0)}};
-    }
-    const Reading<Load> load = ReadLoad(snapshot, context);
-    if (!load.value) return {.problem = load.problem};
-    Sample sample = {.busy = static_cast<double>(load.value->busy_slots),
-                     .queued = static_cast<double>(internal::NonNegative(load.value->queued)),
+  static Sample SampleOf(const Load& load, const Context& context) {
+    Sample sample = {.busy = static_cast<double>(load.busy_slots),
+                     .queued = static_cast<double>(internal::NonNegative(load.queued)),
                      .draining_busy = static_cast<double>(context.draining_busy_slots)};
     sample.now = sample.busy + sample.queued;
-    if (load.value->totals) {
-      sample.busy_time = load.value->totals->busy_time;
-      sample.queued_time = load.value->totals->queued_time;
+    if (load.totals) {
+      sample.busy_time = load.totals->busy_time;
+      sample.queued_time = load.totals->queued_time;
     }
-    return {.value = sample};
+    return sample;
+  }
+
+  Proposal Blind(const Cause& problem) {
+    blind_ = true;
+    return Proposal::Unknown(problem);
+  }
+
+  Proposal Follow(const Sample& sample, const Context& context) {
+    const Time now = context.now.steady;
+    const int current = context.current_instances;
+    rule_.target = options_.target.value_or(options_.utilization * internal::MeanSlots(context));
+    if (!sampled_at_ || (blind_ && Elapsed(*sampled_at_, now) >= rule_.stable_window)) {
+      Start(sample.now, context);
+    } else {
+      Replay(MeanSinceLastRound(sample, now), context);
+    }
+    last_ = sample;
+    sampled_at_ = now;
+    blind_ = false;
+
+    Proposal proposal = Proposal::Size(step_.wanted_instances);
+    Describe(proposal.cause);
+    proposal.HoldAt(step_.instances, step_.held_by);
+    if (!options_.target) {
+      const int least = internal::LeastThatKeep(step_.slow_load / options_.utilization, context);
+      proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
+    }
+    // Work that has only just arrived is in no window yet.
+    if (proposal.instances == 0 && last_.now > 0) {
+      proposal = Proposal::Size(
+          rule_.activation_instances,
+          {.reason = Reason::kActivated, .text = "load of {}", .facts = {last_.now}});
+    }
+    if (proposal.instances < current && Elapsed(started_at_, now) < rule_.stable_window) {
+      proposal.HoldAt(current, Guard::kWarmUp);
+    }
+    return proposal;
   }
 
   double MeanSinceLastRound(const Sample& sample, Time now) const {
@@ -114,11 +118,8 @@ class BurstStrategy final : public Strategy {
            queued.value_or(sample.queued);
   }
 
-  static Time AtSecond(std::int64_t second) {
-    return Time(std::chrono::seconds(std::max(second, internal::SecondOf(Time::min()) + 1)));
-  }
   static double PartOfSecond(Time time) {
-    return Seconds(Elapsed(AtSecond(internal::SecondOf(time)), time)).count();
+    return Seconds(Elapsed(internal::StartOfSecond(internal::SecondOf(time)), time)).count();
   }
 
   void Start(double load, const Context& context) {
@@ -126,7 +127,7 @@ class BurstStrategy final : public Strategy {
     StartBurst(state_, context.ready_instances, started_at_);
     RecordBurstLoad(rule_, state_, load, started_at_);
     open_second_load_ = load * PartOfSecond(started_at_);
-    Decide(context.ready_instances, started_at_);
+    step_ = DecideBurst(rule_, state_, context.ready_instances, started_at_).value_or(step_);
   }
 
   void Replay(double load, const Context& context) {
@@ -138,31 +139,26 @@ class BurstStrategy final : public Strategy {
         std::chrono::seconds(1);
     const std::int64_t next = internal::SecondOf(from) + 1;
     double covered = PartOfSecond(from);
-    int ready = context.ready_instances;
-    for (std::int64_t second = std::max(next, last - memory - 4); second <= last; ++second) {
-      RecordBurstLoad(rule_, state_, open_second_load_ + load * (1 - covered), AtSecond(second));
+    if (next <= last) {
+      const internal::SteadyRun run = {.first_second = std::max(next, last - memory - 4),
+                                       .last_second = last,
+                                       .first_load = open_second_load_ + load * (1 - covered),
+                                       .load = load};
+      internal::ReplayBurst(rule_, state_, run, context.ready_instances, step_);
       open_second_load_ = covered = 0;
-      if (second % 2 != 0) continue;
-      Decide(ready, AtSecond(second));
-      // With faster rounds, this step down would have been taken by the next decision.
-      ready = std::min(ready, step_.instances);
     }
     open_second_load_ += load * (PartOfSecond(context.now.steady) - covered);
   }
 
-  void Decide(int ready, Time time) {
-    step_ = DecideBurst(rule_, state_, ready, time).value_or(step_);
-  }
-
-  Cause CauseOfStep() const {
-    if (state_.panicking() && step_.fast_load > step_.slow_load) {
-      return {.reason = Reason::kPanic,
-              .text = "panic, load of {} over {}, target {} per instance",
-              .facts = {step_.fast_load, rule_.panic_window, rule_.target}};
-    }
-    return {.reason = state_.panicking() ? Reason::kPanic : Reason::kAverageLoad,
-            .text = "load of {} over {}, target {} per instance",
-            .facts = {step_.slow_load, rule_.stable_window, rule_.target}};
+  // Field by field, since building a Cause and copying it costs as much as a decision.
+  void Describe(Cause& cause) const {
+    const bool fast = state_.panicking() && step_.fast_load > step_.slow_load;
+    cause.reason = state_.panicking() ? Reason::kPanic : Reason::kAverageLoad;
+    cause.text = fast ? Literal("panic, load of {} over {}, target {} per instance")
+                      : Literal("load of {} over {}, target {} per instance");
+    cause.facts[0] = fast ? step_.fast_load : step_.slow_load;
+    cause.facts[1] = fast ? rule_.panic_window : rule_.stable_window;
+    cause.facts[2] = rule_.target;
   }
 
   BurstOptions options_;

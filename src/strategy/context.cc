@@ -33,14 +33,19 @@ int BusyInstances(const Snapshot& snapshot, const Context& context) {
 }  // namespace
 
 Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
-  if (!snapshot.load) return {.problem = MissingCause("load")};
-  Load load = *snapshot.load;
-  if (load.age > context.max_signal_age) return {.problem = StaleCause("load", load.age)};
-  load.busy_slots = internal::Excess(load.busy_slots, context.draining_busy_slots);
-  if (!load.busy_instances && !snapshot.instances.empty()) {
-    load.busy_instances = BusyInstances(snapshot, context);
+  Reading<Load> reading;
+  if (!snapshot.load) {
+    reading.problem = MissingCause("load");
+  } else if (snapshot.load->age > context.max_signal_age) {
+    reading.problem = StaleCause("load", snapshot.load->age);
+  } else {
+    Load& load = reading.value.emplace(*snapshot.load);
+    load.busy_slots = internal::Excess(load.busy_slots, context.draining_busy_slots);
+    if (!load.busy_instances && !snapshot.instances.empty()) {
+      load.busy_instances = BusyInstances(snapshot, context);
+    }
   }
-  return {.value = load};
+  return reading;
 }
 
 Reading<double> ReadSignal(std::span<const Signal> signals, std::string_view name,

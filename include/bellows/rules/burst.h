@@ -79,6 +79,52 @@ inline int DelayAnswer(Duration delay, SlidingPeak<int>& answers, int answer, Ti
   return std::max(answer, answers.peak().value_or(answer));
 }
 
+inline int BurstNeed(const BurstRuleOptions& options, double mean_load) {
+  return CeilToCount(mean_load / std::max(options.target, 0.01));
+}
+
+// In these three, an empty pool counts as one instance.
+inline bool IsHot(const BurstRuleOptions& options, int fast_need, int ready) {
+  return static_cast<double>(fast_need) / std::max(ready, 1) >= options.panic_threshold;
+}
+inline int LeastAfterOneStep(const BurstRuleOptions& options, int ready) {
+  return FloorToCount(std::max(ready, 1) / std::max(options.max_shrink_rate, 1.0));
+}
+inline int MostAfterOneStep(const BurstRuleOptions& options, int ready) {
+  return CeilToCount(options.max_grow_rate * std::max(ready, 1));
+}
+
+inline BurstStep DecideOnMeans(const BurstRuleOptions& options, BurstState& state, double slow_load,
+                               double fast_load, int ready, Time now) {
+  const int slow_need = BurstNeed(options, slow_load);
+  const int fast_need = BurstNeed(options, fast_load);
+  if (IsHot(options, fast_need, ready)) {
+    state.panic_at = now;
+  } else if (state.panic_at && Elapsed(*state.panic_at, now) > options.stable_window) {
+    state.panic_at.reset();
+    state.peak_instances = 0;
+  }
+
+  const int need = state.panicking() ? std::max(slow_need, fast_need) : slow_need;
+  const int least = LeastAfterOneStep(options, ready);
+  const int most = MostAfterOneStep(options, ready);
+  const int activation = need > 0 ? options.activation_instances : 0;
+  BurstStep step = {.instances = std::max({std::min(std::max(need, least), most), activation, 0}),
+                    .wanted_instances = std::max(need, activation),
+                    .slow_load = slow_load,
+                    .fast_load = fast_load};
+  if (step.instances != step.wanted_instances) step.held_by = Guard::kRateLimit;
+
+  int remembered = step.instances;
+  if (state.panicking()) {
+    remembered = state.peak_instances = std::max(state.peak_instances, step.instances);
+  }
+  remembered = DelayAnswer(options.shrink_delay, state.answers, remembered, now);
+  if (remembered != step.instances) step.held_by = Guard::kStabilization;
+  step.instances = remembered;
+  return step;
+}
+
 }  // namespace internal
 
 // Forgets everything. A pool of several instances starts in panic, so it cannot shrink at once.
@@ -104,36 +150,7 @@ inline std::optional<BurstStep> DecideBurst(const BurstRuleOptions& options, Bur
   const std::optional<double> slow_load = state.slow.Mean(internal::SecondOf(now));
   if (!slow_load) return std::nullopt;
   const double fast_load = state.fast.Mean(internal::SecondOf(now)).value_or(0);
-  const double target = std::max(options.target, 0.01);
-  const int slow_need = internal::CeilToCount(*slow_load / target);
-  const int fast_need = internal::CeilToCount(fast_load / target);
-
-  const double ready = std::max(ready_instances, 1);
-  if (fast_need / ready >= options.panic_threshold) {
-    state.panic_at = now;
-  } else if (state.panic_at && Elapsed(*state.panic_at, now) > options.stable_window) {
-    state.panic_at.reset();
-    state.peak_instances = 0;
-  }
-
-  const int need = state.panicking() ? std::max(slow_need, fast_need) : slow_need;
-  const int least = internal::FloorToCount(ready / std::max(options.max_shrink_rate, 1.0));
-  const int most = internal::CeilToCount(options.max_grow_rate * ready);
-  const int activation = need > 0 ? options.activation_instances : 0;
-  BurstStep step = {.instances = std::max({std::min(std::max(need, least), most), activation, 0}),
-                    .wanted_instances = std::max(need, activation),
-                    .slow_load = *slow_load,
-                    .fast_load = fast_load};
-  if (step.instances != step.wanted_instances) step.held_by = Guard::kRateLimit;
-
-  int remembered = step.instances;
-  if (state.panicking()) {
-    remembered = state.peak_instances = std::max(state.peak_instances, step.instances);
-  }
-  remembered = internal::DelayAnswer(options.shrink_delay, state.answers, remembered, now);
-  if (remembered != step.instances) step.held_by = Guard::kStabilization;
-  step.instances = remembered;
-  return step;
+  return internal::DecideOnMeans(options, state, *slow_load, fast_load, ready_instances, now);
 }
 
 }  // namespace bellows
