@@ -3,6 +3,8 @@
 // Half of the instances are busy and the rest have been idle for too long, so that every round
 // tracks idleness and chooses a victim. Round and RoundChurn are dry runs, since a baseline does
 // not act either; RoundDraining does act.
+//
+// RoundFixedHolds and RoundFixedShrinks leave the choice of the victim to the planner.
 
 #include <benchmark/benchmark.h>
 
@@ -184,6 +186,25 @@ void Rounds(benchmark::State& state) {
   if (!always_chose) state.SkipWithError("a round chose no victim");
 }
 
+// A fixed size, at which the pool holds or loses one instance. That one is then taken back, which
+// is not timed.
+void FixedRounds(benchmark::State& state, int fewer) {
+  const Snapshot snapshot = Steady(state.range(0)).front();
+  Planner planner =
+      Planner::Create({.max_instances = kMaxPoolInstances, .interval = kInterval},
+                      Fixed(static_cast<int>(state.range(0)) - fewer), PoolKind::kInstances)
+          .value();
+  Plan plan;
+  Time now{};
+  for ([[maybe_unused]] auto iteration : state) {
+    const auto start = std::chrono::steady_clock::now();
+    const bool ran = planner.Next(snapshot, {.steady = now += kInterval}, plan).ok();
+    state.SetIterationTime(Seconds(std::chrono::steady_clock::now() - start).count());
+    if (!ran || std::ssize(plan.actions) != fewer) return state.SkipWithError("it acted otherwise");
+    planner.TakeBackDrains(plan);
+  }
+}
+
 void Sizes(benchmark::internal::Benchmark* rounds) {
   rounds->RangeMultiplier(10)->Range(10, 100'000)->Unit(benchmark::kMicrosecond);
 }
@@ -193,5 +214,10 @@ BENCHMARK(Rounds<Plain, Steady>)->Name("RoundBaseline")->Apply(Sizes);
 BENCHMARK(Rounds<Planned, Churning>)->Name("RoundChurn")->Apply(Sizes);
 BENCHMARK(Rounds<Plain, Churning>)->Name("RoundChurnBaseline")->Apply(Sizes);
 BENCHMARK(Rounds<Draining, Steady>)->Name("RoundDraining")->Apply(Sizes);
+BENCHMARK_CAPTURE(FixedRounds, holds, 0)->Name("RoundFixedHolds")->Apply(Sizes)->UseManualTime();
+BENCHMARK_CAPTURE(FixedRounds, shrinks, 1)
+    ->Name("RoundFixedShrinks")
+    ->Apply(Sizes)
+    ->UseManualTime();
 
 }  // namespace bellows::round_bench

@@ -118,7 +118,6 @@ class BacklogStrategy final : public Strategy {
   Proposal Shrink(const Snapshot& snapshot, const Load& load, const Context& context) {
     const int current = context.current_instances;
     const Time now = context.now.steady;
-    const bool cooling = down_.last_step && Elapsed(*down_.last_step, now) < options_.cooldown;
     const bool by_count = context.pool_kind == PoolKind::kCount;
     const int idle = by_count ? SpareInstances(context) : IdleInstances(snapshot, context);
     const int wanted = std::max(current - idle, std::min(current, context.min_instances));
@@ -136,7 +135,9 @@ class BacklogStrategy final : public Strategy {
     const int from = offer_.to < offer_.from ? std::max(offer_.from, current) : current;
     const int stepped = from - options_.max_shrink_instances.value_or(from);
     proposal.HoldAt(std::clamp(stepped, wanted, current), Guard::kRateLimit);
-    if (cooling) proposal.HoldAt(current, Guard::kCooldown);
+    if (internal::CoolingDown(down_.last_step, options_.cooldown, now)) {
+      proposal.HoldAt(current, Guard::kCooldown);
+    }
     offer_ = proposal.instances < current ? Offer{from, proposal.instances, now} : Offer{};
     return proposal;
   }
@@ -147,6 +148,7 @@ class BacklogStrategy final : public Strategy {
     return ToCount(context.current_instances - CeilDiv(peak, context.slots_per_instance));
   }
 
+  // The rule is asked as if no cooldown ran, so that the proposal can say what that holds back.
   int IdleInstances(const Snapshot& snapshot, const Context& context) {
     ChooseVictims({.min_slots = std::max(context.min_slots, needed_slots_),
                    .idle_timeout = options_.idle_timeout,

@@ -43,12 +43,20 @@ struct ScaleDownInput {
   std::span<const InstanceStatus> statuses{};
 };
 
+namespace internal {
+
+constexpr bool CoolingDown(std::optional<Time> last_step, Duration cooldown, Time now) {
+  return last_step && Elapsed(*last_step, now) < cooldown;
+}
+
+}  // namespace internal
+
 // Replaces `victims` with indices into the instances, and returns the next state.
 inline ScaleDownState ChooseVictims(const ScaleDownOptions& options, const ScaleDownState& state,
                                     const ScaleDownInput& input, Time now,
                                     std::vector<std::size_t>& victims) {
   victims.clear();
-  if (state.last_step && Elapsed(*state.last_step, now) < options.cooldown) return state;
+  if (internal::CoolingDown(state.last_step, options.cooldown, now)) return state;
 
   const auto slots_of = [&](std::size_t i) { return std::max(input.statuses[i].slots, 0); };
   // Who is idle cannot be predicted, so this neither branches on it nor reads the instances.
@@ -78,14 +86,14 @@ inline ScaleDownState ChooseVictims(const ScaleDownOptions& options, const Scale
   };
   const auto limit = static_cast<std::size_t>(
       std::max(options.max_shrink_instances.value_or(internal::kMaxCount), 0));
-  if (limit == 1 && !victims.empty()) {
-    victims.front() = *std::min_element(victims.begin(), victims.end(), goes_first);
-  } else {
-    std::sort(victims.begin(), victims.end(), goes_first);
-  }
+  // The rest is sorted only if one of the first turns out too large.
+  const std::size_t first = limit < victims.size() ? limit : 0;
+  const auto rest = victims.begin() + static_cast<std::ptrdiff_t>(first);
+  std::partial_sort(victims.begin(), rest, victims.end(), goes_first);
 
   std::size_t picked = 0;
   for (std::size_t next = 0; next < victims.size() && picked < limit; ++next) {
+    if (next == first) std::sort(rest, victims.end(), goes_first);
     if (slots_of(victims[next]) > spare_slots) continue;
     spare_slots -= slots_of(victims[next]);
     victims[picked++] = victims[next];

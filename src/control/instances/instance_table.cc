@@ -21,14 +21,14 @@ absl::Status InstanceTable::Admit(const Snapshot& snapshot) {
   return CheckUnique(snapshot, roster_.Match(snapshot.instances));
 }
 
-const Census& InstanceTable::Observe(const Snapshot& snapshot, Round& round) {
+const Census& InstanceTable::Observe(const Snapshot& snapshot, PlannerState& planner) {
   roster_.Commit(snapshot.instances, [&](Entry& gone) {
-    if (!gone.record.managed || !gone.record.life.Vanish({gone.id, nullptr, round})) return;
+    if (!gone.record.managed || !gone.record.life.Vanish({gone.id, nullptr, planner})) return;
     vanished_.push_back(gone.id);
     AddLaunch(gone.id).record = gone.record;
   });
   statuses_.resize(snapshot.instances.size());
-  const int default_slots = round.options.slots_per_instance;
+  const int default_slots = planner.options.slots_per_instance;
   census_ = {.smallest_slots = default_slots, .statuses = statuses_};
   leaving_instances_ = 0;
   leaving_slots_ = 0;
@@ -37,15 +37,15 @@ const Census& InstanceTable::Observe(const Snapshot& snapshot, Round& round) {
   int working = 0;
   int smallest_slots = default_slots;
   std::int64_t working_slots = 0;
-  const Time now = round.now;
-  const bool after_gap = round.after_gap;
+  const Time now = planner.now;
+  const bool after_gap = planner.after_gap;
   Entry* entry = listed().data();
   InstanceStatus* status = statuses_.data();
   for (const Instance& instance : snapshot.instances) {
     Record& record = (entry++)->record;
     const int slots = instance.slots.value_or(default_slots);
     const bool plain = instance.state == InstanceState::kReady && record.life.working();
-    if (!plain) Follow(instance, record, round);
+    if (!plain) Follow(instance, record, planner);
     record.managed = instance.managed;
     status->state = plain ? InstanceState::kReady : ReconciledState(instance, record.life);
     status->slots = slots;
@@ -67,19 +67,19 @@ const Census& InstanceTable::Observe(const Snapshot& snapshot, Round& round) {
   census_.joined_slots += working_slots;
   census_.smallest_slots = smallest_slots;
 
-  ObserveUnlisted(round);
+  ObserveUnlisted(planner);
   has_observed_ = true;
   return census_;
 }
 
-void InstanceTable::Follow(const Instance& instance, Record& record, Round& round) {
-  const Lifecycle::Subject subject = {instance.id, &instance, round};
+void InstanceTable::Follow(const Instance& instance, Record& record, PlannerState& planner) {
+  const Lifecycle::Subject subject = {instance.id, &instance, planner};
   if (record.life.is_new()) {
     Entry* const launch =
         FindUnlisted(instance.launch_id.empty() ? instance.id : instance.launch_id);
     if (launch != nullptr) record.life = std::exchange(launch->record.life, {});
   }
-  if (!instance.managed) return record.life.Disown(round.now);
+  if (!instance.managed) return record.life.Disown(planner.now);
   if (record.life.is_new()) record.life.Adopt(subject, !has_observed_);
   record.life.Observe(subject);
 }
@@ -107,10 +107,10 @@ void InstanceTable::Count(const Instance& instance, const Record& record,
   }
 }
 
-void InstanceTable::ObserveUnlisted(Round& round) {
+void InstanceTable::ObserveUnlisted(PlannerState& planner) {
   for (const std::string& id : vanished_) {
     Lifecycle& life = FindUnlisted(id)->record.life;
-    if (life.booting()) life.FailLaunch({id, nullptr, round}, Event::Kind::kLaunchFailed);
+    if (life.booting()) life.FailLaunch({id, nullptr, planner}, Event::Kind::kLaunchFailed);
   }
   vanished_.clear();
   // A new life cycle here is one that a listed instance has just taken over.
@@ -118,9 +118,9 @@ void InstanceTable::ObserveUnlisted(Round& round) {
     return !(launch.record.life.booting() || launch.record.life.leaving()) ||
            launch.record.life.released();
   });
-  const int slots = round.options.slots_per_instance;
+  const int slots = planner.options.slots_per_instance;
   for (Entry& launch : unlisted_) {
-    launch.record.life.Observe({launch.id, nullptr, round});
+    launch.record.life.Observe({launch.id, nullptr, planner});
     if (launch.record.life.leaving()) {
       ++leaving_instances_;
       leaving_slots_ += slots;

@@ -32,7 +32,7 @@ class InstanceTable {
 
   // As in Driver.
   absl::Status Admit(const Snapshot& snapshot);
-  const Census& Observe(const Snapshot& snapshot, Round& round);
+  const Census& Observe(const Snapshot& snapshot, PlannerState& planner);
 
   // These describe the latest snapshot.
   const Census& census() const { return census_; }
@@ -51,8 +51,8 @@ class InstanceTable {
  private:
   std::vector<Entry>::iterator UnlistedPlace(std::string_view id);
   Entry* FindUnlisted(std::string_view id);
-  void Follow(const Instance& instance, Record& record, Round& round);
-  void ObserveUnlisted(Round& round);
+  void Follow(const Instance& instance, Record& record, PlannerState& planner);
+  void ObserveUnlisted(PlannerState& planner);
   void Count(const Instance& instance, const Record& record, const InstanceStatus& status);
 
   Roster<Record> roster_;

@@ -1,12 +1,39 @@
-// One managed instance's way from launch to release.
+// One managed instance's way from launch to release. tests/control/transcripts/ tells its stories.
 //
-//   booting -> working -> draining -> releasing
-//      |          ^          |  ^
-//      |          +- returning  |
-//      +---- cancelled ---------+
+//   new -> booting -> working -> draining -> releasing
+//             |          ^        |  ^  ^
+//             |          +- returning   |
+//             +------- cancelled -------+
 //
-// Every way out leads through a drain, even for an instance that is still booting or not listed
-// yet: it may become ready and take a job between the snapshot and the call.
+// A drain bars an instance from new jobs. Every way out but a crash leads through one, even for an
+// instance that is booting or not listed yet: it may take a job between the snapshot and the call.
+//
+//   From       When                                              To         Call
+//   ---------  ------------------------------------------------  ---------  ---------
+//   new        the pool grows                                    booting    launch
+//   new        it is listed, and we did not launch it            as listed
+//   booting    it is listed as anything later                    working
+//   booting    its launch fails, vanishes or times out           draining   drain
+//   working    it is listed as booting again                     booting
+//   either     it is chosen as a victim                          draining   drain
+//   either     it is listed as draining: someone else's drain    draining
+//   draining   SafeToRelease()                                   releasing  release
+//   draining   the pool grows, pauses or stops, if returnable()  returning  take back
+//   draining   its drain was in force, and is no longer listed   as listed
+//   returning  it is no longer listed as draining                working
+//   returning  the call fails, or shows no effect in time        draining   drain
+//   releasing  it is listed, and no longer SafeToRelease()       draining   drain, if not in force
+//   any        it is listed as failed                            releasing  release
+//
+// A drain or release is repeated until the snapshot shows it. An instance that leaves the list is
+// forgotten, unless it may still turn up under another id; see Vanish().
+//
+// Invariants:
+//  1. Only SafeToRelease() or a crash leads to a release, so no job is cut before drain_timeout.
+//  2. A call that failed may have taken effect. So a failed launch is cancelled, a failed drain
+//     still counts as gone, and after a failed take-back "draining" in the list proves nothing.
+//  3. Only the outcome of the latest call counts; serial_ tells which that is.
+//  4. An instance counts against the maximum from its launch until it is gone.
 
 #pragma once
 
@@ -17,7 +44,7 @@
 #include "absl/status/status.h"
 #include "bellows/control/plan.h"
 #include "bellows/model/snapshot.h"
-#include "control/planner/round.h"
+#include "control/planner/planner_state.h"
 
 namespace bellows::internal {
 
@@ -27,7 +54,7 @@ class Lifecycle {
   struct Subject {
     std::string_view id;
     const Instance* listed;
-    Round& round;
+    PlannerState& planner;
   };
 
   bool is_new() const { return phase_ == Phase::kNew; }
@@ -36,12 +63,16 @@ class Lifecycle {
   bool draining() const { return phase_ == Phase::kDraining; }
   bool leaving() const { return draining() || phase_ == Phase::kReleasing; }
   bool released() const { return phase_ == Phase::kReleasing && released_; }
-  // A drain that growth may undo, now or once it is in force.
-  bool returnable() const { return draining() && origin_ <= Origin::kInherited; }
   // Started by this planner, rather than found in progress.
-  bool own_drain() const { return draining() && origin_ == Origin::kOurs; }
+  bool own_drain() const { return draining() && cause_ == DrainCause::kShrinking; }
+  // A drain that growth may undo, now or once it is in force.
+  bool returnable() const {
+    return own_drain() || (draining() && cause_ == DrainCause::kInherited);
+  }
   // Undoing a drain that is not in force yet could overtake it.
-  bool bar_in_force() const { return bar_ == Bar::kSeen || bar_ == Bar::kInDoubt; }
+  bool drain_in_force() const {
+    return proof_ == DrainProof::kListed || proof_ == DrainProof::kInDoubt;
+  }
   // When the boot or the drain began.
   Time since() const { return since_; }
 
@@ -67,36 +98,62 @@ class Lifecycle {
   void Persist(Archive& archive);
 
  private:
-  // These values are saved: only add to the end.
-  enum class Phase : std::uint8_t { kNew, kBooting, kWorking, kDraining, kReturning, kReleasing };
-  enum class Origin : std::uint8_t { kOurs, kInherited, kOutside, kCancelledLaunch };
-  // What is known of the bar on new jobs. In doubt: a take-back failed, and may yet take effect.
-  // Not found: the host knew no such launch, so there is no bar if it turns up after all.
-  enum class Bar : std::uint8_t { kNone, kAsked, kConfirmed, kSeen, kInDoubt, kNotFound };
+  // The numbers in these three are saved. A new value also goes into Persist().
+  enum class Phase : std::uint8_t {
+    kNew = 0,        // Just made, or taken over by the record of a listed instance.
+    kBooting = 1,    // Counts as capacity, whether or not it is listed.
+    kWorking = 2,    // Has joined. It may be warming or unready.
+    kDraining = 3,   // Counts as gone, and so does its work.
+    kReturning = 4,  // Its drain is being undone. Counts as capacity, but is no victim.
+    kReleasing = 5,  // A release is due or was made, and it is not gone yet.
+  };
+  enum class DrainCause : std::uint8_t {
+    kShrinking = 0,        // We chose it as a victim.
+    kInherited = 1,        // Found on first sight or on standby, so probably a predecessor's.
+    kOutside = 2,          // Someone else began it. We finish it, but never undo it.
+    kCancelledLaunch = 3,  // It was not meant to join, or was already being released.
+  };
+  // What shows that it can take no new job.
+  enum class DrainProof : std::uint8_t {
+    kNone = 0,       // It is not draining.
+    kRequested = 1,  // Nothing yet: the call is due, under way or has failed.
+    kAccepted = 2,   // The call succeeded, but the snapshot does not show it yet.
+    kListed = 3,     // The snapshot shows it as draining.
+    kInDoubt = 4,    // The same, but a take-back failed and may yet take effect.
+    kNotFound = 5,   // The host knew no such launch, so it is not barred if it turns up after all.
+  };
 
   void Enter(Phase phase, Time now);
-  void StartDrain(Origin origin, Bar bar, Time now);
+  void StartDrain(DrainCause cause, DrainProof proof, Time now);
   void ObserveBooting(const Subject& subject);
   void ObserveDraining(const Subject& subject);
   void ObserveFailed(const Subject& subject);
-  void AdoptDrain(const Subject& subject, Origin origin);
+  void AdoptDrain(const Subject& subject, DrainCause cause);
   void ConfirmDrain(const Subject& subject, const absl::Status& outcome);
   void ConfirmRelease(const Subject& subject, const absl::Status& outcome);
+  // Whether it can take no job, and has none or has run out of time:
+  //
+  //   not listed          its drain was accepted or listed, or the host does not know it
+  //   listed as booting   its drain was accepted at least action_timeout ago
+  //   listed as draining  that is not in doubt, and it is idle or past drain_timeout
   bool SafeToRelease(const Subject& subject) const;
   void Call(Action::Kind kind, const Subject& subject, std::vector<Action>& actions);
-  void RetryLater(const Round& round);
+  void RetryLater(const PlannerState& planner);
 
   Time since_{};
   // When the latest call may be made again.
   Time retry_at_{};
   // Of the call that awaits Confirm(), or zero.
   std::uint64_t serial_ = 0;
+  // Of the drain, or of the release, in a row.
   int failures_ = 0;
   Phase phase_ = Phase::kNew;
-  Origin origin_ = Origin::kOurs;
-  Bar bar_ = Bar::kNone;
+  // These two are set while draining, and kept into the release. A take-back keeps the cause.
+  DrainCause cause_ = DrainCause::kShrinking;
+  DrainProof proof_ = DrainProof::kNone;
   // The drain carries out a decision, so its first success starts the cooldown.
   bool shrinks_pool_ = false;
+  // The host has accepted the release, and that has been reported.
   bool released_ = false;
 };
 

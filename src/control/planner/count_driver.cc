@@ -17,11 +17,11 @@ class CountDriver final : public Driver {
     return CheckUnique(snapshot, listing_->roster.Match(snapshot.instances));
   }
 
-  Census Observe(const Snapshot& snapshot, Round& round) override {
+  Census Observe(const Snapshot& snapshot, PlannerState& planner) override {
     const int requested = snapshot.requested_instances;
-    Reconcile(requested, round);
+    Reconcile(requested, planner);
 
-    const std::int64_t slots = round.options.slots_per_instance;
+    const std::int64_t slots = planner.options.slots_per_instance;
     const int observed = snapshot.observed_instances.value_or(requested);
     const int ready = std::min(snapshot.ready_instances.value_or(observed), requested);
     Census census = {.ready_instances = ready,
@@ -30,36 +30,36 @@ class CountDriver final : public Driver {
                      .draining_instances = snapshot.draining_instances,
                      .capacity_slots = requested * slots,
                      .joined_slots = AddCounts(ready, snapshot.draining_instances) * slots,
-                     .smallest_slots = round.options.slots_per_instance};
-    if (!snapshot.instances.empty()) List(snapshot, round.options, census);
+                     .smallest_slots = planner.options.slots_per_instance};
+    if (!snapshot.instances.empty()) List(snapshot, planner.options, census);
     return census;
   }
 
-  void Act(const Snapshot& snapshot, std::span<const std::size_t> /*victims*/, Round& round,
-           Plan& plan) override {
+  void Act(const Snapshot& snapshot, std::span<const std::size_t> /*victims*/,
+           PlannerState& planner, Plan& plan) override {
     Decision& decision = plan.decision;
-    if (round.frozen() || decision.holds()) return;
+    if (planner.frozen() || decision.holds()) return;
     if (resize_ && resize_->pending) {
       return HoldAt(decision, decision.current_instances, Guard::kPendingAction);
     }
     resize_ = Resize{.from = decision.current_instances,
                      .to = decision.target_instances,
-                     .asked = round.now,
-                     .serial = ++round.last_serial};
+                     .asked = planner.now,
+                     .serial = ++planner.last_serial};
     plan.actions.push_back({.kind = Action::Kind::kResize,
                             .instances = resize_->to,
                             .version = snapshot.version,
                             .serial = resize_->serial});
   }
 
-  void Confirm(const Action& action, const absl::Status& outcome, Round& round) override {
+  void Confirm(const Action& action, const absl::Status& outcome, PlannerState& planner) override {
     if (!resize_ || !resize_->pending || action.serial != resize_->serial) return;
     if (outcome.ok()) {
-      Succeed(round);
+      Succeed(planner);
     } else if (absl::IsAborted(outcome)) {
       resize_.reset();
     } else {
-      Fail(round);
+      Fail(planner);
     }
   }
 
@@ -84,16 +84,16 @@ class CountDriver final : public Driver {
     std::vector<InstanceStatus> statuses;
   };
 
-  void Reconcile(int requested, Round& round) {
+  void Reconcile(int requested, PlannerState& planner) {
     if (resize_ && requested == resize_->to) {
-      Succeed(round);
+      Succeed(planner);
     } else if (resize_ && resize_->pending &&
-               Elapsed(resize_->asked, round.now) >= round.options.action_timeout) {
-      Fail(round);
+               Elapsed(resize_->asked, planner.now) >= planner.options.action_timeout) {
+      Fail(planner);
     }
-    if (expected_ && requested != *expected_ && !round.standby) {
-      round.events.push_back({.kind = Event::Kind::kOutsideResize, .instances = requested});
-      round.changed_outside = true;
+    if (expected_ && requested != *expected_ && !planner.standby) {
+      planner.events.push_back({.kind = Event::Kind::kOutsideResize, .instances = requested});
+      planner.changed_outside = true;
     }
     expected_ = requested;
   }
@@ -113,18 +113,18 @@ class CountDriver final : public Driver {
     census.statuses = listing_->statuses;
   }
 
-  Outcomes& OutcomesOfResize(Round& round) const {
-    return resize_->to > resize_->from ? round.growth : round.shrinking;
+  Outcomes& OutcomesOfResize(PlannerState& planner) const {
+    return resize_->to > resize_->from ? planner.growth : planner.shrinking;
   }
 
-  void Succeed(Round& round) {
-    OutcomesOfResize(round) = {.last_success = round.now};
+  void Succeed(PlannerState& planner) {
+    OutcomesOfResize(planner) = {.last_success = planner.now};
     expected_ = resize_->to;
     resize_.reset();
   }
 
-  void Fail(Round& round) {
-    OutcomesOfResize(round).NoteFailure(round.now);
+  void Fail(PlannerState& planner) {
+    OutcomesOfResize(planner).NoteFailure(planner.now);
     resize_->pending = false;
   }
 

@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "bellows/control/plan.h"
 #include "bellows/strategy/context.h"
-#include "control/planner/round.h"
+#include "control/planner/planner_state.h"
 
 namespace bellows::internal {
 
@@ -39,15 +39,17 @@ class Driver {
   // Checks the ids, and changes nothing. Observe() may follow only a success.
   virtual absl::Status Admit(const Snapshot& snapshot) = 0;
   // Reconciles with the snapshot: advances boots and drains, and notes idleness.
-  virtual Census Observe(const Snapshot& snapshot, Round& round) = 0;
+  virtual Census Observe(const Snapshot& snapshot, PlannerState& planner) = 0;
   // Appends the actions for the plan's decision, and corrects its target to what they can reach.
-  virtual void Act(const Snapshot& snapshot, std::span<const std::size_t> victims, Round& round,
-                   Plan& plan) = 0;
-  virtual void Confirm(const Action& action, const absl::Status& outcome, Round& round) = 0;
+  virtual void Act(const Snapshot& snapshot, std::span<const std::size_t> victims,
+                   PlannerState& planner, Plan& plan) = 0;
+  virtual void Confirm(const Action& action, const absl::Status& outcome,
+                       PlannerState& planner) = 0;
   virtual void Persist(Archive& archive) = 0;
 
-  virtual void ReleaseDrained(const Snapshot& /*snapshot*/, Round& /*round*/, Plan& /*plan*/) {}
-  virtual void TakeBackDrains(Round& /*round*/, Plan& /*plan*/) {}
+  virtual void ReleaseDrained(const Snapshot& /*snapshot*/, PlannerState& /*planner*/,
+                              Plan& /*plan*/) {}
+  virtual void TakeBackDrains(PlannerState& /*planner*/, Plan& /*plan*/) {}
 };
 
 std::unique_ptr<Driver> MakeCountDriver();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bellows/rules/scale_down.h"
+
 namespace bellows::internal {
 
 Bounds BoundsInForce(const PoolOptions& options, const Census& census) {
@@ -25,17 +27,17 @@ Bounds BoundsInForce(const PoolOptions& options, const Census& census) {
   return {.min_instances = std::min(min, max), .max_instances = max, .conflict = min > max};
 }
 
-void Guards::NoteRound(const Round& round) {
-  if (round.standby) {
+void Guards::NoteRound(const PlannerState& planner) {
+  if (planner.standby) {
     watching_since_.reset();
-  } else if (round.after_gap || !watching_since_) {
-    watching_since_ = round.now;
+  } else if (planner.after_gap || !watching_since_) {
+    watching_since_ = planner.now;
   }
 }
 
 Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const Census& census,
-                       const Bounds& bounds, const Round& round) {
-  const PoolOptions& options = round.options;
+                       const Bounds& bounds, const PlannerState& planner) {
+  const PoolOptions& options = planner.options;
   const int current = census.current_instances;
   const bool sized = proposal.kind == Proposal::Kind::kSize;
   Decision decision = {.current_instances = current,
@@ -59,14 +61,14 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
     at_least(*options.fallback_instances, Guard::kFallback);
   }
 
-  if (Elapsed(watching_since_.value_or(round.now), round.now) < options.warm_up) {
+  if (Elapsed(watching_since_.value_or(planner.now), planner.now) < options.warm_up) {
     at_least(current, Guard::kWarmUp);
   }
 
-  if (round.growth.CoolingDown(options.grow_cooldown, round.now)) {
+  if (CoolingDown(planner.growth.last_success, options.grow_cooldown, planner.now)) {
     at_most(current, Guard::kCooldown);
   }
-  if (round.shrinking.CoolingDown(options.shrink_cooldown, round.now)) {
+  if (CoolingDown(planner.shrinking.last_success, options.shrink_cooldown, planner.now)) {
     at_least(current, Guard::kCooldown);
   }
 
@@ -78,16 +80,17 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
       snapshot.data_floor_instances.value_or(options.expect_data_floor ? current : 0);
   at_least(std::min(data_floor, std::max(current, bounds.max_instances)), Guard::kDataFloor);
 
-  if (round.growth.BackingOff(options.backoff, round.now)) {
+  if (planner.growth.BackingOff(options.backoff, planner.now)) {
     at_most(current + census.returnable_instances, Guard::kBackoff);
   }
-  if (round.shrinking.BackingOff(options.backoff, round.now)) at_least(current, Guard::kBackoff);
+  if (planner.shrinking.BackingOff(options.backoff, planner.now))
+    at_least(current, Guard::kBackoff);
 
   if (snapshot.unsettled) HoldAt(decision, current, Guard::kUnsettled);
 
-  if (round.growing_paused) at_most(current, Guard::kPause);
-  if (round.shrinking_paused) at_least(current, Guard::kPause);
-  if (round.standby) HoldAt(decision, current, Guard::kStandby);
+  if (planner.growing_paused) at_most(current, Guard::kPause);
+  if (planner.shrinking_paused) at_least(current, Guard::kPause);
+  if (planner.standby) HoldAt(decision, current, Guard::kStandby);
   return decision;
 }
 

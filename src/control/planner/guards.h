@@ -8,7 +8,7 @@
 #include "bellows/model/decision.h"
 #include "bellows/model/proposal.h"
 #include "control/planner/driver.h"
-#include "control/planner/round.h"
+#include "control/planner/planner_state.h"
 
 namespace bellows::internal {
 
@@ -25,10 +25,10 @@ Bounds BoundsInForce(const PoolOptions& options, const Census& census);
 class Guards {
  public:
   Decision Apply(const Proposal& proposal, const Snapshot& snapshot, const Census& census,
-                 const Bounds& bounds, const Round& round);
+                 const Bounds& bounds, const PlannerState& planner);
 
   // Call in every round that was observed, before Apply().
-  void NoteRound(const Round& round);
+  void NoteRound(const PlannerState& planner);
 
   void Persist(Archive& archive) { archive(blind_rounds_, watching_since_); }
 

@@ -13,7 +13,7 @@ namespace bellows::internal {
 class Health {
  public:
   PoolStatus Observe(const Snapshot& snapshot, const Census& census, const Bounds& bounds,
-                     Round& round);
+                     PlannerState& planner);
 
   void Persist(Archive& archive) {
     archive(backlog_since_, below_floor_since_, outside_changes_, planning_bound_rounds_,
@@ -21,9 +21,9 @@ class Health {
   }
 
  private:
-  void WatchLoad(const Snapshot& snapshot, const Census& census, Round& round);
-  void WatchFloor(const Census& census, const Bounds& bounds, Round& round);
-  void WatchRivals(Round& round);
+  void WatchLoad(const Snapshot& snapshot, const Census& census, PlannerState& planner);
+  void WatchFloor(const Census& census, const Bounds& bounds, PlannerState& planner);
+  void WatchRivals(PlannerState& planner);
 
   std::optional<Time> backlog_since_;
   std::optional<Time> below_floor_since_;

@@ -42,27 +42,27 @@ class Planner::Impl {
       plan.decision = internal::FailedRound(last_instances_, "the snapshot is inconsistent");
       return status;
     }
-    internal::Round& round = memory_.round;
-    round.after_gap = memory_.clock.Advance(now, round.options.interval);
-    round.now = memory_.clock.now();
-    const bool leaves_standby = round.standby && !snapshot.standby;
+    internal::PlannerState& planner = memory_.planner;
+    planner.after_gap = memory_.clock.Advance(now, planner.options.interval);
+    planner.now = memory_.clock.now();
+    const bool leaves_standby = planner.standby && !snapshot.standby;
     const internal::Census census = Observe(snapshot);
-    const internal::Bounds bounds = internal::BoundsInForce(round.options, census);
+    const internal::Bounds bounds = internal::BoundsInForce(planner.options, census);
     last_instances_ = census.current_instances;
-    memory_.guards.NoteRound(round);
-    plan.status = memory_.health.Observe(snapshot, census, bounds, round);
+    memory_.guards.NoteRound(planner);
+    plan.status = memory_.health.Observe(snapshot, census, bounds, planner);
 
     Context context = MakeContext(census, bounds);
-    context.now = {.steady = round.now, .wall = now.wall};
-    context.after_gap = round.after_gap || leaves_standby || memory_.strategy_missed_round;
+    context.now = {.steady = planner.now, .wall = now.wall};
+    context.after_gap = planner.after_gap || leaves_standby || memory_.strategy_missed_round;
     Proposal proposal;
     const absl::Status asked =
         internal::ContainVoid([&] { proposal = strategy_->Propose(snapshot, context); });
     memory_.strategy_missed_round = !asked.ok();
     if (asked.ok()) {
-      plan.decision = memory_.guards.Apply(proposal, snapshot, census, bounds, round);
+      plan.decision = memory_.guards.Apply(proposal, snapshot, census, bounds, planner);
       ForgetOldFailures(plan.decision, census);
-      memory_.driver->Act(snapshot, proposal.victims, round, plan);
+      memory_.driver->Act(snapshot, proposal.victims, planner, plan);
     } else {
       plan.decision = internal::FailedRound(last_instances_, "the strategy failed");
     }
@@ -71,7 +71,7 @@ class Planner::Impl {
   }
 
   void Confirm(const Action& action, const absl::Status& outcome) {
-    memory_.driver->Confirm(action, outcome, memory_.round);
+    memory_.driver->Confirm(action, outcome, memory_.planner);
   }
 
   absl::Status ReleaseDrained(const Snapshot& snapshot, Plan& plan) {
@@ -79,17 +79,17 @@ class Planner::Impl {
     if (!memory_.clock.started()) return absl::FailedPreconditionError("no round has run yet");
     if (absl::Status status = Admit(snapshot); !status.ok()) return status;
     Observe(snapshot);
-    memory_.driver->ReleaseDrained(snapshot, memory_.round, plan);
+    memory_.driver->ReleaseDrained(snapshot, memory_.planner, plan);
     return absl::OkStatus();
   }
 
   void TakeBackDrains(Plan& plan) {
     plan.actions.clear();
-    memory_.driver->TakeBackDrains(memory_.round, plan);
+    memory_.driver->TakeBackDrains(memory_.planner, plan);
   }
 
   void CollectEvents(std::vector<Event>& events) {
-    std::vector<Event>& pending = memory_.round.events;
+    std::vector<Event>& pending = memory_.planner.events;
     std::move(pending.begin(), pending.end(), std::back_inserter(events));
     pending.clear();
   }
@@ -97,7 +97,7 @@ class Planner::Impl {
   absl::Status Update(PoolOptions new_options, StrategyPtr strategy) {
     absl::Status status = internal::CheckUpdate(options().name, new_options, strategy);
     if (!status.ok()) return status;
-    memory_.round.options = std::move(new_options);
+    memory_.planner.options = std::move(new_options);
     if (strategy) {
       strategy_ = std::move(strategy);
       memory_.strategy_missed_round = true;
@@ -131,7 +131,7 @@ class Planner::Impl {
     return absl::OkStatus();
   }
 
-  const PoolOptions& options() const { return memory_.round.options; }
+  const PoolOptions& options() const { return memory_.planner.options; }
 
  private:
   // All that is saved, apart from the strategy's history.
@@ -140,14 +140,14 @@ class Planner::Impl {
         : kind(pool_kind),
           driver(kind == PoolKind::kCount ? internal::MakeCountDriver()
                                           : internal::MakeInstanceDriver(options)) {
-      round.options = std::move(options);
+      planner.options = std::move(options);
     }
 
     void Persist(Archive& archive) {
       archive.Begin("planner", 1);
-      archive(round.options.name, kind, clock, strategy_missed_round);
-      archive(round.now, round.standby, round.changed_outside, round.growth, round.shrinking,
-              round.last_serial);
+      archive(planner.options.name, kind, clock, strategy_missed_round);
+      archive(planner.now, planner.standby, planner.changed_outside, planner.growth,
+              planner.shrinking, planner.last_serial);
       archive(guards, health, *driver);
     }
 
@@ -155,7 +155,7 @@ class Planner::Impl {
     bool strategy_missed_round = true;
     std::unique_ptr<internal::Driver> driver;
     internal::PlannerClock clock;
-    internal::Round round;
+    internal::PlannerState planner;
     internal::Guards guards;
     internal::Health health;
   };
@@ -166,17 +166,17 @@ class Planner::Impl {
   }
 
   internal::Census Observe(const Snapshot& snapshot) {
-    internal::Round& round = memory_.round;
+    internal::PlannerState& planner = memory_.planner;
     const auto paused = [&](Paused direction) {
       const auto covers = [&](Paused which) {
         return which == direction || which == Paused::kFully;
       };
-      return covers(round.options.paused) || covers(snapshot.paused);
+      return covers(planner.options.paused) || covers(snapshot.paused);
     };
-    round.growing_paused = paused(Paused::kGrowing);
-    round.shrinking_paused = paused(Paused::kShrinking);
-    round.standby = snapshot.standby;
-    return memory_.driver->Observe(snapshot, round);
+    planner.growing_paused = paused(Paused::kGrowing);
+    planner.shrinking_paused = paused(Paused::kShrinking);
+    planner.standby = snapshot.standby;
+    return memory_.driver->Observe(snapshot, planner);
   }
 
   Context MakeContext(const internal::Census& census, const internal::Bounds& bounds) const {
@@ -198,17 +198,17 @@ class Planner::Impl {
 
   // Otherwise a pool whose demand went away would be reported as failing for ever.
   void ForgetOldFailures(const Decision& decision, const internal::Census& census) {
-    internal::Round& round = memory_.round;
+    internal::PlannerState& planner = memory_.planner;
     const bool wants_more =
         decision.grows() || decision.wanted_instances > census.current_instances;
     if (!wants_more && census.booting_instances == 0 &&
-        !round.growth.BackingOff(options().backoff, round.now)) {
-      round.growth.failures = 0;
+        !planner.growth.BackingOff(options().backoff, planner.now)) {
+      planner.growth.failures = 0;
     }
   }
 
   absl::Status CheckOwner(const Memory& restored) const {
-    const std::string& owner = restored.round.options.name;
+    const std::string& owner = restored.planner.options.name;
     if (owner == options().name && restored.kind == memory_.kind) return absl::OkStatus();
     return absl::FailedPreconditionError(
         owner == options().name

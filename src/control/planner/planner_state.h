@@ -1,4 +1,4 @@
-// What the parts of a planner share: its options, its time, and what has happened to its actions.
+// What the parts of a planner share, for as long as it lives.
 
 #pragma once
 
@@ -27,10 +27,6 @@ struct Outcomes {
     return Elapsed(last_failure, now) < BackoffDelay(backoff, failures);
   }
 
-  bool CoolingDown(Duration cooldown, Time now) const {
-    return last_success && Elapsed(*last_success, now) < cooldown;
-  }
-
   void Persist(Archive& archive) { archive(last_success, last_failure, failures); }
 
   std::optional<Time> last_success;
@@ -38,7 +34,7 @@ struct Outcomes {
   int failures = 0;
 };
 
-struct Round {
+struct PlannerState {
   void Report(Event::Kind kind, std::string_view id = {}, Duration duration = {}) {
     events.push_back({.kind = kind, .id = std::string(id), .duration = duration});
   }
@@ -47,6 +43,8 @@ struct Round {
   bool frozen() const { return standby || options.dry_run || (growing_paused && shrinking_paused); }
 
   PoolOptions options;
+
+  // These describe the latest round.
   Time now{};
   bool after_gap = false;
   bool standby = false;
@@ -55,8 +53,10 @@ struct Round {
   // Someone else has changed the pool since the previous round.
   bool changed_outside = false;
 
+  // These carry over from round to round.
   Outcomes growth;
   Outcomes shrinking;
+  // Of the latest action.
   std::uint64_t last_serial = 0;
   // Not yet handed to the host.
   std::vector<Event> events;
