@@ -84,7 +84,7 @@ TEST(Adaptive, RunsOnOrRefusesDamagedState) {
 // Saved by 1.0.0 after six hours of two jobs a second, of 20 s each, and one batch of 100. The pool
 // had four slots an instance and boots of 100 s, which the strategy was not told.
 std::string Version1Bytes() {
-  std::ifstream file(BELLOWS_SOURCE_DIR "/tests/strategy/adaptive/version1.bytes",
+  std::ifstream file(BELLOWS_SOURCE_DIR "/tests/compat/state/1.0.0/adaptive-alone.bytes",
                      std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
