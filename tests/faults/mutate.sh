@@ -3,8 +3,72 @@
 # each break violates. Only copies are changed.
 #
 # Usage: tests/faults/mutate.sh [BUILD_FOLDER], which must be for Ninja and not a unity build.
+#        tests/faults/mutate.sh --check only checks that each mutation still applies and compiles.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+status=0
+
+# each_mutation COMMAND runs COMMAND FILE OLD NEW RULE, where FILE is under src/control.
+each_mutation() {
+  local life=instances/lifecycle.cc driver=instances/instance_driver.cc guards=planner/guards.cc
+  "$1" $life 'subject.listed->busy_slots == 0 ||' 'subject.listed->busy_slots <= 1 ||' \
+    'released a busy instance'
+  "$1" $life ' || proof_ == DrainProof::kInDoubt) return false;' ') return false;' \
+    'could still take a job'
+  "$1" $life 'age >= planner.options.boot_timeout &&' 'false &&' 'leaked a launch'
+  "$1" $driver 'table_.leaving_instances()));' '0));' 'passed the maximum'
+  "$1" $driver 'Launch(change - returning, planner' 'Launch(change + 1, planner' \
+    'made a launch twice'
+  "$1" instances/victims.cc 'record.managed && ' '' 'an unmanaged instance'
+  "$1" $guards 'at_least(bounds.min_instances, Guard::kMin);' '' 'went below the minimum'
+  "$1" $guards 'std::max(proposal.instances, 0) : current' 'std::max(proposal.instances, 0) : 0' \
+    'shrank on unknown data'
+  "$1" planner/count_driver.cc 'resize_->pending = false;' '' 'did not converge'
+}
+
+write_mutant() {
+  local file=$1 old=$2 new=$3 source
+  source=$(<"$root/src/control/$file")
+  if [[ $source != *"$old"* || $source == *"$old"*"$old"* ]]; then
+    echo "src/control/$file must hold exactly once: $old" >&2
+    exit 1
+  fi
+  printf '%s\n' "${source/"$old"/"$new"}" >"$scratch/mutant.cc"
+}
+
+# shellcheck disable=SC2317 # Called through each_mutation.
+check() {
+  write_mutant "$@"
+  "${CXX:-c++}" -std=c++20 -fsyntax-only -w -I"$root/include" -I"$root/src" "$scratch/mutant.cc"
+  if ! grep -qF "$4" "$root"/tests/faults/*.cc; then
+    echo "the simulation has no rule that says: $4" >&2
+    status=1
+  fi
+}
+
+# shellcheck disable=SC2317
+run() {
+  local compile
+  write_mutant "$@"
+  compile=$(grep -F "/control/$1.o -c " <<<"$commands")
+  eval "${compile%% -MD *} -w -O0 -c $scratch/mutant.cc -o $scratch/mutant.o"
+  # Coming before the library, the mutant is linked in place of the original.
+  eval "${link/-o bin\/faults_test/$scratch/mutant.o -o $scratch/test}"
+  "$scratch/test" --gtest_filter='Faults.*' >"$scratch/log" || true
+  if ! grep -m 1 "^seed .*$4" "$scratch/log"; then
+    echo "MISSED in $1: $2 => $3"
+    status=1
+  fi
+}
+
+if [[ ${1:-} == --check ]]; then
+  each_mutation check
+  exit $status
+fi
+
+each_mutation write_mutant
 build=$(realpath -m "${1:-$root/build/mutants}")
 if [[ ! -f $build/build.ninja ]]; then
   cmake -S "$root" -B "$build" -G Ninja -DCMAKE_CXX_FLAGS=-O1 >/dev/null
@@ -13,8 +77,6 @@ cd "$build"
 ninja faults_test >/dev/null
 commands=$(ninja -t commands faults_test)
 link=$(tail -n 1 <<<"$commands")
-scratch=$(mktemp -d mutant.XXXXXX)
-trap 'rm -rf "$scratch"' EXIT
 
 export BELLOWS_FAULT_ROUNDS=300000 BELLOWS_FAULT_LOG=0
 if ! bin/faults_test --gtest_filter='Faults.*' >"$scratch/log"; then
@@ -22,39 +84,5 @@ if ! bin/faults_test --gtest_filter='Faults.*' >"$scratch/log"; then
   echo "The simulation fails without any mutation." >&2
   exit 1
 fi
-
-missed=0
-# mutate FILE OLD NEW RULE
-mutate() {
-  local file=$1 old=$2 new=$3 rule=$4 source compile
-  source=$(<"$root/src/control/$file")
-  if [[ $source != *"$old"* ]]; then
-    echo "src/control/$file no longer holds: $old" >&2
-    exit 1
-  fi
-  printf '%s\n' "${source/"$old"/"$new"}" >"$scratch/mutant.cc"
-  compile=$(grep -F "/control/$file.o -c " <<<"$commands")
-  eval "${compile%% -MD *} -w -O0 -c $scratch/mutant.cc -o $scratch/mutant.o"
-  # Coming before the library, the mutant is linked in place of the original.
-  eval "${link/-o bin\/faults_test/$scratch/mutant.o -o $scratch/test}"
-  "$scratch/test" --gtest_filter='Faults.*' >"$scratch/log" || true
-  if ! grep -m 1 "^seed .*$rule" "$scratch/log"; then
-    echo "MISSED in $file: $old => $new"
-    missed=1
-  fi
-}
-
-mutate instances/lifecycle.cc 'subject.listed->busy_slots == 0 ||' 'subject.listed->busy_slots <= 1 ||' \
-  'released a busy instance'
-mutate instances/lifecycle.cc ' || bar_ == Bar::kInDoubt) return false;' ') return false;' \
-  'could still take a job'
-mutate instances/lifecycle.cc 'age >= round.options.boot_timeout &&' 'false &&' 'leaked a launch'
-mutate instances/instance_driver.cc 'table_.leaving_instances()));' '0));' 'passed the maximum'
-mutate instances/instance_driver.cc 'Launch(change - returning, round' 'Launch(change + 1, round' \
-  'made a launch twice'
-mutate instances/instance_driver.cc '!record.managed || ' '' 'an unmanaged instance'
-mutate planner/guards.cc 'at_least(bounds.min_instances, Guard::kMin);' '' 'went below the minimum'
-mutate planner/guards.cc 'std::max(proposal.instances, 0) : current' 'std::max(proposal.instances, 0) : 0' \
-  'shrank on unknown data'
-mutate planner/count_driver.cc 'resize_->pending = false;' '' 'did not converge'
-exit $missed
+each_mutation run
+exit $status
