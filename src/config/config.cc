@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/status.h"
 #include "bellows/strategy/combinators.h"
 #include "config/keys/built_in.h"
 #include "config/reader.h"
@@ -61,15 +62,14 @@ absl::StatusOr<Config> BuildConfig(const Settings& settings, const StrategyRegis
     if (!advisor) advisor.emplace(registry, list);
     return advisor->Advice(key);
   });
-  if (absl::Status status = reader.status(); !status.ok()) return status;
+  RETURN_IF_ERROR(reader.status());
   config.keys = reader.keys();
   return config;
 }
 
 absl::StatusOr<Config> LoadConfig(const std::string& path, const StrategyRegistry& registry) {
-  const absl::StatusOr<Settings> settings = Settings::FromFile(path);
-  if (!settings.ok()) return settings.status();
-  return BuildConfig(*settings, registry);
+  ASSIGN_OR_RETURN(const Settings settings, Settings::FromFile(path));
+  return BuildConfig(settings, registry);
 }
 
 }  // namespace bellows

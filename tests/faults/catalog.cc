@@ -48,9 +48,19 @@ std::span<const Contender> Contenders() {
          return ScaleToZero(Target({.metrics = {{.signal = "memory"}}}), {.idle_timeout = 1min});
        },
        true, 1.4, 1},
-      {"watermark", [] { return Watermark({.settle_time = 20s}); }, true, 3.4, 1},
+      // It takes one step at a time, and waits for each drain.
+      {.name = "watermark",
+       .make = [] { return Watermark({.settle_time = 20s}); },
+       .factor = 3.4,
+       .extra_instances = 1,
+       .settles_within = 2h},
       {"burst", [] { return Burst(); }, true, 1.5, 1},
-      {"adaptive", [] { return Adaptive(); }, true, 2, 4},
+      // It believes in a calm only once that is longer than those that it has seen.
+      {.name = "adaptive",
+       .make = [] { return Adaptive(); },
+       .factor = 2,
+       .extra_instances = 4,
+       .settles_within = 3h},
       {"rate-limited backlog or schedule",
        [] { return RateLimit(Max(EagerBacklog(), Shifts(3)), {.shrink_instances = 2}); }, true, 1,
        3},

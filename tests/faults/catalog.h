@@ -22,6 +22,8 @@ struct Contender {
   // How long it must leave the pool alone. Longer than any timeout or window in use, so that a pool
   // that is only waiting does not pass.
   Duration rest = std::chrono::minutes(6);
+  // From the end of the faults to the end of that rest. Most of it is for the longest job to end.
+  Duration settles_within = std::chrono::minutes(75);
 };
 
 std::span<const Contender> Contenders();

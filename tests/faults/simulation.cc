@@ -19,8 +19,6 @@ using namespace std::chrono_literals;
 
 // Midnight UTC on Monday 5 January 2026.
 constexpr Duration kWallOrigin = 1'767'571'200s;
-// Minutes are usual, but a strategy may wait out a calm for longer than those that it has seen.
-constexpr Duration kLongestCalm = 6h;
 
 // Pools of instances have more that can go wrong, so they get two seeds in three.
 PoolKind KindOf(std::uint64_t seed) {
@@ -251,13 +249,13 @@ class Simulation {
     options_.dry_run = false;
     Expect(controller_->Update(options_));
 
-    const Time deadline = world_.now + kLongestCalm;
+    const Time deadline = world_.now + contender_->settles_within;
     Time resting_since = world_.now;
     std::string_view unrest;
     while (!foul() && world_.now - resting_since < contender_->rest) {
       if (world_.now > deadline) outcome_.foul = fmt::format("did not converge: {}", unrest);
       SweepUnknowable(world_);
-      world_.Advance(options_.interval);
+      world_.Advance(options_.interval + dice_.UpTo(1s));
       const std::int64_t changes = host_->changes_asked;
       RunRound();
       ++outcome_.calm_rounds;

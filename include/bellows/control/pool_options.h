@@ -16,47 +16,66 @@
 namespace bellows {
 
 struct PoolOptions {
-  // For logs and metrics: any text of 1 to 253 bytes.
+  // For logs, metrics and saved state: any text of 1 to 253 bytes.
   std::string name = "default";
+  // Higher spares the first jobs a boot, but is paid for while idle.
   int min_instances = 0;
+  // Lower caps the bill and what a wrong reading can do, but jobs queue at the peak.
   int max_instances = 100;
-  // The slots of a new instance, and of any listed without its own.
+  // The slots of a new instance, and of any listed without its own. Too high a figure launches too
+  // few, and too low a figure too many.
   int slots_per_instance = 1;
-  // Further bounds, for a pool whose instances differ in size.
+  // The same two bounds for a pool whose instances differ in size. The maximum wins a conflict.
   std::int64_t min_slots = 0;
   std::optional<std::int64_t> max_slots{};
 
-  // The time between rounds: a Manager keeps to it, and other callers should roughly. A silence of
-  // over four times this, and over four times the one before, is a gap and restarts idle timers.
+  // The time between rounds: a Manager keeps to it, and other callers should roughly. Shorter
+  // reacts sooner, but observes the pool more often. A silence of over four times this, and over
+  // four times the one before, is a gap and restarts idle timers.
   Duration interval = std::chrono::seconds(15);
 
-  // Load and signals older than this count as missing.
+  // Load and signals older than this count as missing. Longer rides out a slow metrics pipeline,
+  // but acts on load that may have gone.
   Duration max_signal_age = std::chrono::minutes(1);
-  // A pool that has been blind for this many rounds in a row grows to fallback_instances.
+  // A pool that stays blind grows to this size. Higher is safer in an outage of the metrics, but
+  // is paid for throughout it. Unset: the pool holds.
   std::optional<int> fallback_instances{};
+  // How many blind rounds in a row that takes. More ignores blips, but leaves the pool short
+  // longer.
   int fallback_after_rounds = 3;
 
-  // No shrinking for this long after a start without saved state, a gap or a standby.
+  // No shrinking for this long after a start without saved state, a gap or a standby. Longer
+  // guards against first readings that are too low, but pays for the surplus meanwhile.
   Duration warm_up{};
-  // The least time from one successful change to the next in the same direction.
+  // The least time from one successful growth to the next. Longer lets new instances show their
+  // effect, but jobs wait if the step was too small.
   Duration grow_cooldown{};
+  // The same for shrinking. Longer spares launches after a dip, but pays for idle instances.
   Duration shrink_cooldown{};
-  // Forbids shrinking whenever the snapshot has no data floor.
+  // Forbids shrinking whenever the snapshot has no data floor. That protects the data when the
+  // floor cannot be read, but a host that never gives one never shrinks.
   bool expect_data_floor = false;
 
-  // A launch that is not ready by then is released, and counts as failed.
+  // A launch that is not ready by then is released, and counts as failed. Shorter replaces a hung
+  // boot sooner, but below the slowest real boot it cancels good ones.
   Duration boot_timeout = std::chrono::minutes(5);
-  // An instance still busy this long into its drain is released anyway. Unset: work is never cut.
+  // An instance still busy this long into its drain is released anyway. That bounds what a stuck
+  // job costs, but cuts a long one. Unset: work is never cut.
   std::optional<Duration> drain_timeout{};
-  // How many busy instances may drain at once. Idle ones never wait for them.
+  // How many busy instances may drain at once; idle ones never wait for them. Fewer moves less work
+  // at a time, but shrinks more slowly.
   std::optional<int> max_draining_instances{};
-  // An action that is neither confirmed nor visible in the pool by then is tried again.
+  // An action that is neither confirmed nor visible in the pool by then is tried again. Shorter
+  // recovers from a lost call sooner, but it must be longer than a drain takes to come into force.
   Duration action_timeout = std::chrono::minutes(1);
-  // The wait after a failed launch, resize or release.
+  // The wait after a failed launch, resize or release. Longer spares a struggling provider, but
+  // notices its recovery later.
   BackoffOptions backoff{};
 
+  // Keeps the size during maintenance, even outside the bounds and however the load moves.
   Paused paused = Paused::kNo;
-  // Decide and report, but leave the pool alone.
+  // Decides and reports, but leaves the pool alone: a safe trial, in which the strategy never sees
+  // the effect of its own steps.
   bool dry_run = false;
 
   // Makes launch ids repeatable, for tests. Leave it unset in production, where ids must differ

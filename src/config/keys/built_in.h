@@ -11,7 +11,7 @@
 #include "bellows/config/keys.h"
 #include "bellows/config/registry.h"
 #include "config/keys/key_list.h"
-#include "control/planner/declarations.h"
+#include "control/planner/planner_internal.h"
 #include "strategy/declarations.h"
 
 namespace bellows::internal {

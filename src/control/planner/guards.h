@@ -1,5 +1,5 @@
-// Turns a proposal into a decision. Each guard overrules those before it:
-// data health and fallback, warm-up, cooldown, min and max, data floor, back-off, unsettled, pause.
+// Turns a proposal into a decision. Apply() has a step for each guard, and each overrules those
+// before it.
 
 #pragma once
 
@@ -13,6 +13,11 @@
 namespace bellows::internal {
 
 // The bounds in instances and in slots, as one pair in instances. The maximum wins a conflict.
+//
+//   min = max(min_instances, current + ceil((min_slots - capacity) / slots))
+//   max = min(max_instances, current + floor((max_slots - capacity) / slots))
+//
+// `slots` are those of a new instance or, for a pool above min_slots, of its smallest.
 struct Bounds {
   int min_instances = 0;
   int max_instances = 0;

@@ -53,8 +53,8 @@ void Health::WatchFloor(const Census& census, const Bounds& bounds, PlannerState
   }
 }
 
-// Three rounds with outside changes, within half an hour or ten intervals. A shorter span would
-// miss a fight that has to wait out a boot timeout in each turn.
+// Three rounds with outside changes within max(30 min, 10 x interval). A shorter span would miss
+// a fight that has to wait out a boot timeout in each turn.
 void Health::WatchRivals(PlannerState& planner) {
   if (std::exchange(planner.changed_outside, false)) {
     outside_changes_ = {planner.now, outside_changes_[0], outside_changes_[1]};

@@ -16,36 +16,26 @@ struct EventWording {
 EventWording WordingOf(Event::Kind kind) {
   using enum Event::Kind;
   switch (kind) {
-    case kLaunched:
-      return {"launched", "instance {0} was launched"};
-    case kReady:
-      return {"ready", "instance {0} is ready after {2}"};
-    case kLaunchFailed:
-      return {"launch_failed", "instance {0} failed to launch"};
-    case kLaunchExpired:
-      return {"launch_expired", "instance {0} did not boot in time"};
-    case kDrainStarted:
-      return {"drain_started", "instance {0} is draining"};
-    case kTakenBack:
-      return {"taken_back", "instance {0} takes work again"};
-    case kDrainExpired:
-      return {"drain_expired", "instance {0} is cut off after draining for {2}"};
-    case kReleased:
-      return {"released", "instance {0} was released"};
-    case kReleaseFailed:
-      return {"release_failed", "instance {0} could not be released"};
-    case kLost:
-      return {"lost", "instance {0} was lost"};
-    case kAdopted:
-      return {"adopted", "instance {0} was launched or changed by someone else"};
-    case kOutsideResize:
-      return {"outside_resize", "someone else set the size to {1}"};
+      // clang-format off
+    case kLaunched: return {"launched", "instance {0} was launched"};
+    case kReady: return {"ready", "instance {0} is ready after {2}"};
+    case kLaunchFailed: return {"launch_failed", "instance {0} failed to launch"};
+    case kLaunchExpired: return {"launch_expired", "instance {0} did not boot in time"};
+    case kDrainStarted: return {"drain_started", "instance {0} is draining"};
+    case kTakenBack: return {"taken_back", "instance {0} takes work again"};
+    case kDrainExpired: return {"drain_expired", "instance {0} is cut off after draining for {2}"};
+    case kReleased: return {"released", "instance {0} was released"};
+    case kReleaseFailed: return {"release_failed", "instance {0} could not be released"};
+    case kLost: return {"lost", "instance {0} was lost"};
+    case kAdopted: return {"adopted", "instance {0} was launched or changed by someone else"};
+    case kOutsideResize: return {"outside_resize", "someone else set the size to {1}"};
     case kRivalController:
       return {"rival_controller", "outside changes keep coming: is another controller attached?"};
     case kFloorUnreachable:
       return {"floor_unreachable", "the minimum cannot be had for now; still trying for {1}"};
     case kPlanningBound:
       return {"planning_bound", "slots are free while work waits to be planned"};
+      // clang-format on
   }
   return {"unknown", "something happened"};
 }
@@ -54,16 +44,13 @@ EventWording WordingOf(Event::Kind kind) {
 
 std::string_view Name(Action::Kind kind) {
   switch (kind) {
-    case Action::Kind::kResize:
-      return "resize";
-    case Action::Kind::kLaunch:
-      return "launch";
-    case Action::Kind::kDrain:
-      return "drain";
-    case Action::Kind::kTakeBack:
-      return "take_back";
-    case Action::Kind::kRelease:
-      return "release";
+      // clang-format off
+    case Action::Kind::kResize: return "resize";
+    case Action::Kind::kLaunch: return "launch";
+    case Action::Kind::kDrain: return "drain";
+    case Action::Kind::kTakeBack: return "take_back";
+    case Action::Kind::kRelease: return "release";
+      // clang-format on
   }
   return "unknown";
 }

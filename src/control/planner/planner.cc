@@ -7,6 +7,7 @@
 
 #include "base/contain.h"
 #include "base/option_check.h"
+#include "base/text.h"
 #include "bellows/model/explain.h"
 #include "control/planner/driver.h"
 #include "control/planner/guards.h"
@@ -21,12 +22,11 @@ namespace bellows {
 
 absl::Status internal::CheckUpdate(std::string_view name, const PoolOptions& options,
                                    const StrategyPtr& strategy) {
-  if (absl::Status status = Check(options); !status.ok()) return status;
-  if (options.name != name) {
-    return OptionCheck("pool")
-        .Require(false, "name", options.name, Printable(name) + ", since it cannot change")
-        .status();
-  }
+  RETURN_IF_ERROR(Check(options));
+  RETURN_IF_ERROR(OptionCheck("pool")
+                      .Require(options.name == name, "name", options.name,
+                               Printable(name) + ", since it cannot change")
+                      .status());
   return strategy ? Contain([&] { return strategy->Check(); }) : absl::OkStatus();
 }
 
@@ -77,7 +77,7 @@ class Planner::Impl {
   absl::Status ReleaseDrained(const Snapshot& snapshot, Plan& plan) {
     plan.actions.clear();
     if (!memory_.clock.started()) return absl::FailedPreconditionError("no round has run yet");
-    if (absl::Status status = Admit(snapshot); !status.ok()) return status;
+    RETURN_IF_ERROR(Admit(snapshot));
     Observe(snapshot);
     memory_.driver->ReleaseDrained(snapshot, memory_.planner, plan);
     return absl::OkStatus();
@@ -95,19 +95,18 @@ class Planner::Impl {
   }
 
   absl::Status Update(PoolOptions new_options, StrategyPtr strategy) {
-    absl::Status status = internal::CheckUpdate(options().name, new_options, strategy);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(internal::CheckUpdate(options().name, new_options, strategy));
     memory_.planner.options = std::move(new_options);
     if (strategy) {
       strategy_ = std::move(strategy);
       memory_.strategy_missed_round = true;
     }
-    return status;
+    return absl::OkStatus();
   }
 
   absl::StatusOr<std::string> Save() {
     Archive history;
-    if (absl::Status status = PersistStrategy(history); !status.ok()) return status;
+    RETURN_IF_ERROR(PersistStrategy(history));
     Archive archive;
     std::string history_bytes = history.bytes();
     archive(memory_, history_bytes);
@@ -118,15 +117,14 @@ class Planner::Impl {
     if (memory_.clock.started()) {
       return absl::FailedPreconditionError("saved state must be restored before the first round");
     }
-    const absl::StatusOr<std::string_view> payload = internal::OpenState(state);
-    if (!payload.ok()) return payload.status();
-    Archive archive(*payload);
+    ASSIGN_OR_RETURN(const std::string_view payload, internal::OpenState(state));
+    Archive archive(payload);
     Memory restored(options(), memory_.kind);
     std::string history;
     archive(restored, history);
-    if (absl::Status status = CheckOwner(restored); !status.ok()) return status;
+    RETURN_IF_ERROR(CheckOwner(restored));
     if (!archive.Require(archive.unread().empty(), "bytes are left over")) return archive.status();
-    if (absl::Status status = RestoreStrategy(history); !status.ok()) return status;
+    RETURN_IF_ERROR(RestoreStrategy(history));
     memory_ = std::move(restored);
     return absl::OkStatus();
   }
@@ -161,7 +159,7 @@ class Planner::Impl {
   };
 
   absl::Status Admit(const Snapshot& snapshot) {
-    if (absl::Status status = internal::CheckSnapshot(snapshot); !status.ok()) return status;
+    RETURN_IF_ERROR(internal::CheckSnapshot(snapshot));
     return memory_.driver->Admit(snapshot);
   }
 
@@ -207,15 +205,16 @@ class Planner::Impl {
     }
   }
 
+  static absl::Status Foreign(const std::string& source) {
+    return absl::FailedPreconditionError("saved state is foreign: it is from " + source);
+  }
+
   absl::Status CheckOwner(const Memory& restored) const {
     const std::string& owner = restored.planner.options.name;
     if (owner == options().name && restored.kind == memory_.kind) return absl::OkStatus();
-    return absl::FailedPreconditionError(
-        owner == options().name
-            ? std::string("saved state is foreign: it is from the other kind of pool")
-            : fmt::format("saved state is foreign: it is from the pool \"{}\", not \"{}\"",
-                          internal::Printable(ShortName(owner).view()),
-                          internal::Printable(options().name)));
+    if (owner == options().name) return Foreign("the other kind of pool");
+    return Foreign(fmt::format("the pool {}, not {}", internal::QuotedText(owner),
+                               internal::QuotedText(options().name)));
   }
 
   absl::Status PersistStrategy(Archive& archive) {
@@ -225,14 +224,11 @@ class Planner::Impl {
 
   absl::Status RestoreStrategy(std::string_view history) {
     Archive cold;
-    if (absl::Status status = PersistStrategy(cold); !status.ok()) return status;
-    const auto foreign = [] {
-      return absl::FailedPreconditionError("saved state is foreign: it is from another strategy");
-    };
-    if (history.empty() != cold.bytes().empty()) return foreign();
+    RETURN_IF_ERROR(PersistStrategy(cold));
+    if (history.empty() != cold.bytes().empty()) return Foreign("another strategy");
     Archive saved(history);
     absl::Status status = PersistStrategy(saved);
-    if (status.ok() && !saved.unread().empty()) status = foreign();
+    if (status.ok() && !saved.unread().empty()) status = Foreign("another strategy");
     if (!status.ok()) {
       // It has been partly overwritten.
       Archive undo(cold.bytes());
@@ -248,9 +244,8 @@ class Planner::Impl {
 };
 
 absl::StatusOr<Planner> Planner::Create(PoolOptions options, StrategyPtr strategy, PoolKind kind) {
-  absl::Status status = Check(options);
-  if (status.ok()) status = internal::Contain([&] { return internal::CheckStrategy(strategy); });
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(Check(options));
+  RETURN_IF_ERROR(internal::Contain([&] { return internal::CheckStrategy(strategy); }));
   return Planner(std::make_unique<Impl>(std::move(options), std::move(strategy), kind));
 }
 

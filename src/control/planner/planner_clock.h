@@ -13,7 +13,8 @@ namespace bellows::internal {
 
 class PlannerClock {
  public:
-  // Starts a round. Returns whether the time before it went unobserved.
+  // Starts a round. Returns whether the time before it went unobserved, which is so at the start
+  // and if step > 4 x max(interval, the step before).
   bool Advance(Now host, Duration interval) {
     const std::optional<Now> previous = last_host_;
     last_host_ = host;

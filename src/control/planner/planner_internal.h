@@ -1,15 +1,18 @@
-// What the controller shares with the planner.
+// What the planner shares with the controller and the configuration.
 
 #pragma once
 
 #include <string_view>
 
-#include "absl/status/status.h"
+#include "base/option_list.h"
 #include "bellows/control/pool_options.h"
 #include "bellows/model/decision.h"
 #include "bellows/strategy/strategy.h"
 
 namespace bellows::internal {
+
+// See base/option_list.h.
+void DeclareOptions(OptionList& list, PoolOptions& options);
 
 // `strategy` may be null. `name` is the pool's present one.
 absl::Status CheckUpdate(std::string_view name, const PoolOptions& options,

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "control/planner/declarations.h"
+#include "control/planner/planner_internal.h"
 
 namespace bellows {
 

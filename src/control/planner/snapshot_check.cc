@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/option_check.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/control/pool_options.h"
 
@@ -54,7 +55,7 @@ absl::Status CheckSnapshot(const Snapshot& snapshot) {
         .AtLeast("load.totals.queued_time", totals.queued_time, Seconds::zero());
   }
   check.Between("instances.size()", snapshot.instances.size(), 0, kMaxPoolInstances);
-  if (absl::Status status = check.status(); !status.ok()) return status;
+  RETURN_IF_ERROR(check.status());
 
   std::size_t position = 0;
   for (const Instance& instance : snapshot.instances) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/status.h"
 #include "control/planner/planner_internal.h"
 #include "control/runtime/round_runner.h"
 #include "control/runtime/turn.h"
@@ -22,11 +23,10 @@ class Controller::Impl {
     if (std::visit([](const auto& accessor) { return accessor == nullptr; }, pool)) {
       return absl::InvalidArgumentError("pool is null, but must be set");
     }
-    absl::StatusOr<Planner> planner =
-        Planner::Create(std::move(options), std::move(strategy), kind);
-    if (!planner.ok()) return planner.status();
+    ASSIGN_OR_RETURN(Planner planner,
+                     Planner::Create(std::move(options), std::move(strategy), kind));
     return std::unique_ptr<Controller>(new Controller(
-        std::make_unique<Impl>(*std::move(planner), std::move(pool), std::move(sink))));
+        std::make_unique<Impl>(std::move(planner), std::move(pool), std::move(sink))));
   }
 
   Impl(Planner planner, internal::RoundRunner::Pool pool, std::shared_ptr<MetricsSink> sink)
@@ -65,15 +65,14 @@ class Controller::Impl {
   }
 
   absl::Status Update(PoolOptions options, StrategyPtr strategy) {
-    absl::Status status = internal::CheckUpdate(name_, options, strategy);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(internal::CheckUpdate(name_, options, strategy));
     const std::lock_guard lock(mutex_);
     interval_.store(options.interval, std::memory_order_relaxed);
     new_options_ = std::make_unique<PoolOptions>(std::move(options));
     // Swapped, so that a strategy that never ran is destroyed outside the lock.
     if (strategy) std::swap(new_strategy_, strategy);
     update_waiting_ = true;
-    return status;
+    return absl::OkStatus();
   }
 
   void Stop() {

@@ -1,7 +1,5 @@
 #include "bellows/control/manager.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -13,7 +11,7 @@
 
 #include "base/contain.h"
 #include "base/option_check.h"
-#include "bellows/model/explain.h"
+#include "base/text.h"
 #include "control/runtime/timetable.h"
 #include "control/runtime/turn.h"
 
@@ -30,8 +28,8 @@ class Manager::Impl {
     const Lock lock(mutex_);
     if (stopping_) return absl::FailedPreconditionError("the manager has stopped");
     if (pools_.contains(controller->name())) {
-      return absl::AlreadyExistsError(fmt::format("there is already a pool named \"{}\"",
-                                                  internal::Printable(controller->name())));
+      return absl::AlreadyExistsError("there is already a pool named " +
+                                      internal::QuotedText(controller->name()));
     }
     const auto pool = std::make_shared<Pool>();
     pool->controller = std::move(controller);
@@ -78,9 +76,8 @@ class Manager::Impl {
   }
 
   absl::Status Start(const ManagerOptions& options) {
-    absl::Status status =
-        internal::OptionCheck("manager").AtLeast("max_threads", options.max_threads, 1).status();
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(
+        internal::OptionCheck("manager").AtLeast("max_threads", options.max_threads, 1).status());
     const Lock lock(mutex_);
     if (stopping_ || supervisor_.joinable()) {
       return absl::FailedPreconditionError("a manager can be started only once");
@@ -123,8 +120,7 @@ class Manager::Impl {
   }
 
   static absl::Status NoSuchPool(std::string_view name) {
-    return absl::NotFoundError(
-        fmt::format("there is no pool named \"{}\"", internal::Printable(name)));
+    return absl::NotFoundError("there is no pool named " + internal::QuotedText(name));
   }
 
  private:

@@ -64,13 +64,12 @@ absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view byt
 
 absl::StatusOr<std::string> ReadRegularFile(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would hang.
-  const absl::StatusOr<internal::File> file = internal::File::Open(path, O_NONBLOCK);
-  if (!file.ok()) return file.status();
+  ASSIGN_OR_RETURN(const internal::File file, internal::File::Open(path, O_NONBLOCK));
   struct stat info = {};
-  if (fstat(file->descriptor(), &info) != 0) return internal::LastSystemError();
+  if (fstat(file.descriptor(), &info) != 0) return internal::LastSystemError();
   if (!S_ISREG(info.st_mode)) return absl::FailedPreconditionError("it is not a file");
   const auto size = static_cast<std::size_t>(info.st_size);
-  if (size <= internal::kMaxStateBytes) return file->Read(size);
+  if (size <= internal::kMaxStateBytes) return file.Read(size);
   return absl::OutOfRangeError(
       fmt::format("it is {} bytes, but must be at most {}", size, internal::kMaxStateBytes));
 }
