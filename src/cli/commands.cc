@@ -72,13 +72,13 @@ class RoundWatcher {
   Cause blind_cause_;
 };
 
-// `report` may be null.
+// With --json, also prints the outcome. `report` may be null.
 absl::StatusOr<Outcome> RunContender(const Flags& flags, const Workload& workload,
                                      const Contender& contender, const sim::Options& shared,
                                      sim::Report* report) {
-  absl::StatusOr<Config> config = BuildConfig(SettingsFor(contender, flags.pool, workload, shared));
-  if (!config.ok()) return config.status();
-  if (const std::optional<WaitObjective> aim = OtherObjective(*config, shared.objective)) {
+  ASSIGN_OR_RETURN(Config config,
+                   BuildConfig(SettingsFor(contender, flags.pool, workload, shared)));
+  if (const std::optional<WaitObjective> aim = OtherObjective(config, shared.objective)) {
     PrintWarning(fmt::format("{} aims for \"{}\", but is scored by \"{}\"", contender.name,
                              internal::ObjectiveText(*aim),
                              internal::ObjectiveText(shared.objective)));
@@ -87,27 +87,26 @@ absl::StatusOr<Outcome> RunContender(const Flags& flags, const Workload& workloa
   const std::vector<sim::Job>& jobs = workload.trace.jobs;
   RoundWatcher watcher;
   std::optional<Progress> progress(std::in_place, "simulating " + run, flags.quiet);
-  sim::Options options = OptionsFor(*config, workload, shared);
+  sim::Options options = OptionsFor(config, workload, shared);
   options.on_round = [&](const sim::Round& round) {
     watcher.Note(round);
     progress->Set(Seconds(round.time) / (jobs.back().arrival + sim::Millis(1)));
   };
   const absl::StatusOr<sim::Score> score =
-      report != nullptr ? report->Add(contender.name, std::move(config->strategy), options)
-                        : sim::Simulate(jobs, std::move(config->strategy), options);
+      report != nullptr ? report->Add(contender.name, std::move(config.strategy), options)
+                        : sim::Simulate(jobs, std::move(config.strategy), options);
   progress.reset();
-  if (!score.ok()) {
-    return absl::Status(score.status().code(),
-                        fmt::format("{}: {}", run, std::string(score.status().message())));
-  }
+  RETURN_IF_ERROR(internal::Prefixed(run, score.status()));
   watcher.Warn(run, *score, options);
-  return Outcome{.name = workload.name, .strategy = contender.name, .score = *score};
+  Outcome outcome{.name = workload.name, .strategy = contender.name, .score = *score};
+  if (flags.json) PrintResult(JsonLine(outcome));
+  return outcome;
 }
 
 // Loads the jobs, and returns what all contenders share.
 absl::StatusOr<sim::Options> Prepare(const Flags& flags, std::span<const Contender> contenders,
                                      Workload& workload) {
-  if (absl::Status status = LoadJobs(flags, workload); !status.ok()) return status;
+  RETURN_IF_ERROR(LoadJobs(flags, workload));
   sim::Options shared = SharedOptions(flags, workload, contenders);
   if (const sim::Millis last = workload.trace.jobs.back().arrival; last < shared.warm_up) {
     return absl::InvalidArgumentError(
@@ -122,8 +121,7 @@ absl::Status CheckContenders(const Flags& flags, std::span<const Contender> cont
                              const Workload& workload) {
   const sim::Options shared = SharedOptions(flags, workload, contenders);
   for (const Contender& contender : contenders) {
-    const auto config = BuildConfig(SettingsFor(contender, flags.pool, workload, shared));
-    if (!config.ok()) return config.status();
+    RETURN_IF_ERROR(BuildConfig(SettingsFor(contender, flags.pool, workload, shared)).status());
   }
   return absl::OkStatus();
 }
@@ -155,20 +153,16 @@ absl::Status WritePage(const std::string& path, const std::string& page) {
 
 absl::Status CompareOn(const Flags& flags, std::span<const Contender> contenders,
                        Workload workload) {
-  const absl::StatusOr<sim::Options> shared = Prepare(flags, contenders, workload);
-  if (!shared.ok()) return shared.status();
+  ASSIGN_OR_RETURN(const sim::Options shared, Prepare(flags, contenders, workload));
   sim::Report report(workload.name, workload.trace.jobs);
   const bool wants_page = !flags.html_path.empty();
   std::vector<Outcome> outcomes;
   for (const Contender& contender : contenders) {
-    absl::StatusOr<Outcome> outcome =
-        RunContender(flags, workload, contender, *shared, wants_page ? &report : nullptr);
-    if (!outcome.ok()) return outcome.status();
-    if (flags.json) PrintResult(JsonLine(*outcome));
-    outcomes.push_back(*std::move(outcome));
+    ASSIGN_OR_RETURN(outcomes.emplace_back(), RunContender(flags, workload, contender, shared,
+                                                           wants_page ? &report : nullptr));
   }
   if (!flags.json) {
-    PrintResult(Heading(workload, *shared) + "\n" + ScoreTable(outcomes, RowName::kStrategy));
+    PrintResult(Heading(workload, shared) + "\n" + ScoreTable(outcomes, RowName::kStrategy));
   }
   return wants_page ? WritePage(flags.html_path, report.Html()) : absl::OkStatus();
 }
@@ -180,110 +174,93 @@ std::string AsComment(const std::string& lines) {
 // Prints the manifest's notes, and those that only a simulation of it would have.
 absl::StatusOr<Settings> HpaSettingsToCheck(const StrategyFlags& flags) {
   const std::string& path = flags.hpa_paths.front();
-  const absl::StatusOr<HpaKeys> hpa = LoadHpaKeys(path, flags.hpa_name, HpaUse::kProduction);
-  if (!hpa.ok()) return hpa.status();
-  for (const std::string& note : hpa->notes) PrintWarning(note);
+  ASSIGN_OR_RETURN(const HpaKeys hpa, LoadHpaKeys(path, flags.hpa_name, HpaUse::kProduction));
+  for (const std::string& note : hpa.notes) PrintWarning(note);
   const absl::StatusOr<HpaKeys> simulated = LoadHpaKeys(path, flags.hpa_name, HpaUse::kSimulation);
   const std::vector<std::string> notes =
       simulated.ok() ? simulated->notes : std::vector{std::string(simulated.status().message())};
   for (const std::string& note : notes) {
-    if (std::ranges::count(hpa->notes, note) == 0) PrintWarning("in a simulation: " + note);
+    if (std::ranges::count(hpa.notes, note) == 0) PrintWarning("in a simulation: " + note);
   }
-  return Settings(hpa->values);
+  return Settings(hpa.values);
 }
 
 }  // namespace
 
 absl::Status RunSimulate(const Flags& flags) {
-  const absl::StatusOr<Contender> contender = OneContender(flags.strategy);
-  if (!contender.ok()) return contender.status();
-  const absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
-  if (!workloads.ok()) return workloads.status();
-  const std::span contenders(&*contender, 1);
-  if (auto status = CheckContenders(flags, contenders, workloads->front()); !status.ok())
-    return status;
-  if (workloads->size() == 1) return CompareOn(flags, contenders, workloads->front());
+  ASSIGN_OR_RETURN(const Contender contender, OneContender(flags.strategy));
+  ASSIGN_OR_RETURN(const std::vector<Workload> workloads, ListWorkloads(flags.load));
+  const std::span contenders(&contender, 1);
+  RETURN_IF_ERROR(CheckContenders(flags, contenders, workloads.front()));
+  if (workloads.size() == 1) return CompareOn(flags, contenders, workloads.front());
 
   std::vector<Outcome> outcomes;
   // A copy, so that only one trace is in memory at a time.
-  for (Workload workload : *workloads) {
-    const absl::StatusOr<sim::Options> shared = Prepare(flags, contenders, workload);
-    if (!shared.ok()) return shared.status();
-    absl::StatusOr<Outcome> outcome = RunContender(flags, workload, *contender, *shared, nullptr);
-    if (!outcome.ok()) return outcome.status();
-    if (flags.json) PrintResult(JsonLine(*outcome));
-    outcomes.push_back(*std::move(outcome));
+  for (Workload workload : workloads) {
+    ASSIGN_OR_RETURN(const sim::Options shared, Prepare(flags, contenders, workload));
+    ASSIGN_OR_RETURN(outcomes.emplace_back(),
+                     RunContender(flags, workload, contender, shared, nullptr));
   }
   if (!flags.json) PrintResult(ScoreTable(outcomes, RowName::kScenario));
   return absl::OkStatus();
 }
 
 absl::Status RunCompare(const Flags& flags) {
-  const absl::StatusOr<std::vector<Contender>> contenders = AllContenders(flags.strategy);
-  if (!contenders.ok()) return contenders.status();
-  const absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
-  if (!workloads.ok()) return workloads.status();
-  if (!flags.html_path.empty() && workloads->size() > 1) return NeedOneScenario("--html");
-  absl::Status status = CheckContenders(flags, *contenders, workloads->front());
-  status.Update(CheckPageIsNoInput(flags, workloads->front()));
-  for (std::size_t i = 0; status.ok() && i < workloads->size(); ++i) {
+  ASSIGN_OR_RETURN(const std::vector<Contender> contenders, AllContenders(flags.strategy));
+  ASSIGN_OR_RETURN(const std::vector<Workload> workloads, ListWorkloads(flags.load));
+  if (!flags.html_path.empty() && workloads.size() > 1) return NeedOneScenario("--html");
+  RETURN_IF_ERROR(CheckContenders(flags, contenders, workloads.front()));
+  RETURN_IF_ERROR(CheckPageIsNoInput(flags, workloads.front()));
+  for (std::size_t i = 0; i < workloads.size(); ++i) {
     if (i > 0 && !flags.json) PrintResult("\n");
-    status = CompareOn(flags, *contenders, (*workloads)[i]);
+    RETURN_IF_ERROR(CompareOn(flags, contenders, workloads[i]));
   }
-  return status;
+  return absl::OkStatus();
 }
 
 absl::Status RunTune(const Flags& flags) {
-  const absl::StatusOr<Contender> contender = OneContender(flags.strategy);
-  if (!contender.ok()) return contender.status();
-  absl::StatusOr<std::vector<Workload>> workloads = ListWorkloads(flags.load);
-  if (!workloads.ok()) return workloads.status();
-  if (workloads->size() > 1) return NeedOneScenario("tune");
-  Workload& workload = workloads->front();
-  const absl::StatusOr<sim::Options> shared = Prepare(flags, {&*contender, 1}, workload);
-  if (!shared.ok()) return shared.status();
+  ASSIGN_OR_RETURN(const Contender contender, OneContender(flags.strategy));
+  ASSIGN_OR_RETURN(std::vector<Workload> workloads, ListWorkloads(flags.load));
+  if (workloads.size() > 1) return NeedOneScenario("tune");
+  Workload& workload = workloads.front();
+  ASSIGN_OR_RETURN(const sim::Options shared, Prepare(flags, {&contender, 1}, workload));
 
-  std::optional<Progress> progress(std::in_place, "tuning " + contender->name, flags.quiet);
+  std::optional<Progress> progress(std::in_place, "tuning " + contender.name, flags.quiet);
   sim::TuneOptions options = flags.tune;
   options.on_progress = [&](int runs) {
     progress->Set(static_cast<double>(runs) / options.max_runs);
   };
   const auto run = [&](Config config) {
-    const sim::Options each = OptionsFor(config, workload, *shared);
+    const sim::Options each = OptionsFor(config, workload, shared);
     return sim::Simulate(workload.trace.jobs, std::move(config.strategy), each);
   };
-  const absl::StatusOr<sim::Tuned> tuned =
-      sim::Tune(SettingsFor(*contender, flags.pool, workload, *shared), run, options);
+  const Settings settings = SettingsFor(contender, flags.pool, workload, shared);
+  ASSIGN_OR_RETURN(const sim::Tuned tuned, sim::Tune(settings, run, options));
   progress.reset();
-  if (!tuned.ok()) return tuned.status();
-  const absl::StatusOr<Config> config = BuildConfig(tuned->settings);
-  if (!config.ok()) return config.status();
-  if (!tuned->score.met) {
-    return absl::FailedPreconditionError(
-        fmt::format("none of {} runs met the objective, \"{}\"; at best {:.2f}% of jobs were late, "
-                    "with at most "
-                    "{} instances; try a higher --max, a looser objective or another strategy",
-                    tuned->runs, internal::ObjectiveText(shared->objective),
-                    tuned->score.late_share() * 100, config->pool.max_instances));
+  ASSIGN_OR_RETURN(const Config config, BuildConfig(tuned.settings));
+  if (!tuned.score.met) {
+    return absl::FailedPreconditionError(fmt::format(
+        "none of {} runs met the objective, \"{}\"; at best {:.2f}% of jobs were late, "
+        "with at most {} instances; try a higher --max, a looser objective or another strategy",
+        tuned.runs, internal::ObjectiveText(shared.objective), tuned.score.late_share() * 100,
+        config.pool.max_instances));
   }
   const std::vector<Outcome> outcomes = {
-      {.strategy = "at the start", .score = tuned->start_score},
-      {.strategy = fmt::format("best of {} runs", tuned->runs), .score = tuned->score}};
-  PrintResult(AsComment(Heading(workload, *shared) + ScoreTable(outcomes, RowName::kStrategy)) +
-              "\n" + ConfigText(*config, ConfigDetail::kSetKeys));
+      {.strategy = "at the start", .score = tuned.start_score},
+      {.strategy = fmt::format("best of {} runs", tuned.runs), .score = tuned.score}};
+  PrintResult(AsComment(Heading(workload, shared) + ScoreTable(outcomes, RowName::kStrategy)) +
+              "\n" + ConfigText(config, ConfigDetail::kSetKeys));
   return absl::OkStatus();
 }
 
 absl::Status RunCheck(const Flags& flags) {
   const StrategyFlags& given = flags.strategy;
-  absl::StatusOr<Settings> settings = given.hpa_paths.empty()
+  ASSIGN_OR_RETURN(Settings settings, given.hpa_paths.empty()
                                           ? Settings::FromFile(given.config_paths.front())
-                                          : HpaSettingsToCheck(given);
-  if (!settings.ok()) return settings.status();
-  for (const auto& [key, value] : given.sets) settings->Set(key, value);
-  const absl::StatusOr<Config> config = BuildConfig(*settings);
-  if (!config.ok()) return config.status();
-  PrintResult(ConfigText(*config));
+                                          : HpaSettingsToCheck(given));
+  for (const auto& [key, value] : given.sets) settings.Set(key, value);
+  ASSIGN_OR_RETURN(const Config config, BuildConfig(settings));
+  PrintResult(ConfigText(config));
   return absl::OkStatus();
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
@@ -44,17 +45,15 @@ Contender NamedContender(const std::string& text) {
 }
 
 absl::StatusOr<Contender> ConfigContender(const std::string& path) {
-  absl::StatusOr<Settings> settings = Settings::FromFile(path);
-  if (!settings.ok()) return settings.status();
+  ASSIGN_OR_RETURN(Settings settings, Settings::FromFile(path));
   return Contender{.name = std::filesystem::path(path).filename().string(),
-                   .settings = *std::move(settings),
+                   .settings = std::move(settings),
                    .from_file = true};
 }
 
 absl::StatusOr<HpaKeys> LoadSimulatedHpa(const std::string& path, const StrategyFlags& flags) {
-  absl::StatusOr<HpaKeys> hpa = LoadHpaKeys(path, flags.hpa_name, HpaUse::kSimulation);
-  if (!hpa.ok()) return hpa;
-  for (const std::string& note : hpa->notes) PrintWarning(note);
+  ASSIGN_OR_RETURN(HpaKeys hpa, LoadHpaKeys(path, flags.hpa_name, HpaUse::kSimulation));
+  for (const std::string& note : hpa.notes) PrintWarning(note);
   return hpa;
 }
 
@@ -151,17 +150,16 @@ void ApplyConditions(const ConditionFlags& flags, sim::Options& options) {
 }  // namespace
 
 absl::StatusOr<Contender> OneContender(const StrategyFlags& flags) {
-  absl::StatusOr<Contender> contender =
-      NamedContender(flags.strategies.empty() ? "adaptive" : flags.strategies.front());
-  if (!flags.config_paths.empty()) contender = ConfigContender(flags.config_paths.front());
+  Contender contender;
   if (!flags.hpa_paths.empty()) {
-    const absl::StatusOr<HpaKeys> hpa = LoadSimulatedHpa(flags.hpa_paths.front(), flags);
-    if (!hpa.ok()) return hpa.status();
-    contender = HpaContender(*hpa);
+    ASSIGN_OR_RETURN(const HpaKeys hpa, LoadSimulatedHpa(flags.hpa_paths.front(), flags));
+    contender = HpaContender(hpa);
+  } else if (!flags.config_paths.empty()) {
+    ASSIGN_OR_RETURN(contender, ConfigContender(flags.config_paths.front()));
+  } else {
+    contender = NamedContender(flags.strategies.empty() ? "adaptive" : flags.strategies.front());
   }
-  if (contender.ok()) {
-    contender->sets.insert(contender->sets.begin(), flags.sets.begin(), flags.sets.end());
-  }
+  contender.sets.insert(contender.sets.begin(), flags.sets.begin(), flags.sets.end());
   return contender;
 }
 
@@ -170,16 +168,13 @@ absl::StatusOr<std::vector<Contender>> AllContenders(const StrategyFlags& flags)
   // Beside a manifest, the named strategies keep to its bounds.
   std::map<std::string, std::string> bounds;
   for (const std::string& path : flags.hpa_paths) {
-    const absl::StatusOr<HpaKeys> hpa = LoadSimulatedHpa(path, flags);
-    if (!hpa.ok()) return hpa.status();
-    contenders.push_back(HpaContender(*hpa));
+    ASSIGN_OR_RETURN(const HpaKeys hpa, LoadSimulatedHpa(path, flags));
+    contenders.push_back(HpaContender(hpa));
     for (const char* key : {"min_instances", "max_instances"})
-      bounds.emplace(key, hpa->values.at(key));
+      bounds.emplace(key, hpa.values.at(key));
   }
   for (const std::string& path : flags.config_paths) {
-    absl::StatusOr<Contender> contender = ConfigContender(path);
-    if (!contender.ok()) return contender.status();
-    contenders.push_back(*std::move(contender));
+    ASSIGN_OR_RETURN(contenders.emplace_back(), ConfigContender(path));
   }
   std::vector<std::string> names = flags.strategies;
   if (names.empty() && contenders.empty()) names = {"adaptive", "target", "burst", "backlog"};
@@ -189,7 +184,7 @@ absl::StatusOr<std::vector<Contender>> AllContenders(const StrategyFlags& flags)
     for (const auto& [key, value] : bounds) contender.settings.Set(key, value);
     contender.from_file = !bounds.empty();
   }
-  if (absl::Status status = ShareOutSets(flags.sets, contenders); !status.ok()) return status;
+  RETURN_IF_ERROR(ShareOutSets(flags.sets, contenders));
   return contenders;
 }
 

@@ -19,6 +19,7 @@ absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& /*path*/, const std::stri
 #include <array>
 #include <cstddef>
 
+#include "base/status.h"
 #include "bellows/adapters/kubernetes/hpa.h"
 #include "bellows/config/values.h"
 #include "bellows/strategy/target.h"
@@ -64,19 +65,17 @@ void SpellDirection(const std::string& prefix, const DirectionBehavior& directio
 
 absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& path, const std::string& name, HpaUse use) {
   using kubernetes::HpaInput;
-  const absl::StatusOr<kubernetes::Hpa> hpa = kubernetes::LoadHpa(
-      path,
-      {.name = name, .input = use == HpaUse::kSimulation ? HpaInput::kLoad : HpaInput::kSignals});
-  if (!hpa.ok()) return hpa.status();
-  const TargetOptions& target = hpa->target;
+  const HpaInput input = use == HpaUse::kSimulation ? HpaInput::kLoad : HpaInput::kSignals;
+  ASSIGN_OR_RETURN(kubernetes::Hpa hpa, kubernetes::LoadHpa(path, {.name = name, .input = input}));
+  const TargetOptions& target = hpa.target;
   KeyMap keys = {{"strategy", "target"},
-                 {"min_instances", std::to_string(hpa->min_instances)},
-                 {"max_instances", std::to_string(hpa->max_instances)},
+                 {"min_instances", std::to_string(hpa.min_instances)},
+                 {"max_instances", std::to_string(hpa.max_instances)},
                  {"interval", "15s"},  // The default period of Kubernetes' controller.
                  {"target.tolerance.grow", fmt::format("{}", target.tolerance.grow)},
                  {"target.tolerance.shrink", fmt::format("{}", target.tolerance.shrink)},
                  {"target.behavior", target.behavior ? "true" : "false"}};
-  if (!hpa->name.empty()) keys["name"] = hpa->name;
+  if (!hpa.name.empty()) keys["name"] = hpa.name;
   for (std::size_t i = 0; i < target.metrics.size(); ++i) {
     SpellMetric(i == 0 ? "target." : fmt::format("target.also.metric{:02}.", i + 1),
                 target.metrics[i], keys);
@@ -85,9 +84,8 @@ absl::StatusOr<HpaKeys> LoadHpaKeys(const std::string& path, const std::string& 
     SpellDirection("target.grow.", target.behavior->grow, keys);
     SpellDirection("target.shrink.", target.behavior->shrink, keys);
   }
-  std::vector<std::string> notes = hpa->notes;
-  for (std::string& note : notes) note = fmt::format("{}: {}", path, note);
-  return HpaKeys{.name = hpa->name, .values = keys, .notes = notes};
+  for (std::string& note : hpa.notes) note = fmt::format("{}: {}", path, note);
+  return HpaKeys{.name = hpa.name, .values = keys, .notes = hpa.notes};
 }
 
 }  // namespace bellows::cli

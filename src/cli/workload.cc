@@ -8,6 +8,7 @@
 #include <iostream>
 #include <utility>
 
+#include "base/status.h"
 #include "bellows/sim/scenario.h"
 #include "bellows/sim/shapes.h"
 #include "cli/console.h"
@@ -32,14 +33,14 @@ sim::TraceOptions ReadingOptions(const LoadFlags& flags, const sim::TraceOptions
 }
 
 absl::StatusOr<std::vector<Workload>> ListScenarios(const LoadFlags& flags) {
-  const auto scenarios = sim::LoadScenarios(flags.scenarios_path);
-  if (!scenarios.ok()) return scenarios.status();
+  ASSIGN_OR_RETURN(const std::vector<sim::Scenario> scenarios,
+                   sim::LoadScenarios(flags.scenarios_path));
   const std::filesystem::path folder =
       flags.traces_folder.empty() ? std::filesystem::path(flags.scenarios_path).parent_path()
                                   : std::filesystem::path(flags.traces_folder);
   std::vector<Workload> workloads;
   std::vector<std::string> names;
-  for (const sim::Scenario& scenario : *scenarios) {
+  for (const sim::Scenario& scenario : scenarios) {
     names.push_back(scenario.name);
     if (!flags.only.empty() && std::ranges::count(flags.only, scenario.name) == 0) continue;
     workloads.push_back({.name = scenario.name,
@@ -65,12 +66,11 @@ absl::StatusOr<sim::Trace> MakeBuiltInLoad(const LoadFlags& flags) {
       static_cast<double>(ratio.numerator) / static_cast<double>(ratio.denominator);
   shape.base_jobs_per_second *= scale;
   shape.peak_jobs_per_second *= scale;
-  absl::StatusOr<std::vector<sim::Job>> jobs = sim::MakeJobs(shape);
-  if (!jobs.ok()) return jobs.status();
-  if (jobs->empty()) {
+  ASSIGN_OR_RETURN(std::vector<sim::Job> jobs, sim::MakeJobs(shape));
+  if (jobs.empty()) {
     return absl::InvalidArgumentError("the built-in load has no jobs; give a longer --span");
   }
-  return sim::Trace{.jobs = *std::move(jobs)};
+  return sim::Trace{.jobs = std::move(jobs)};
 }
 
 absl::StatusOr<sim::Trace> ReadJobs(const Flags& flags, const Workload& workload) {
@@ -92,10 +92,8 @@ absl::StatusOr<std::vector<Workload>> ListWorkloads(const LoadFlags& flags) {
 }
 
 absl::Status LoadJobs(const Flags& flags, Workload& workload) {
-  absl::StatusOr<sim::Trace> trace = ReadJobs(flags, workload);
-  if (!trace.ok()) return trace.status();
-  for (const std::string& warning : trace->warnings) PrintWarning(warning);
-  workload.trace = *std::move(trace);
+  ASSIGN_OR_RETURN(workload.trace, ReadJobs(flags, workload));
+  for (const std::string& warning : workload.trace.warnings) PrintWarning(warning);
   return absl::OkStatus();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/status.h"
 #include "bellows/control/planner.h"
 #include "bellows/model/explain.h"
 #include "sim/engine/load_feed.h"
@@ -40,9 +41,9 @@ class Simulation {
     const auto interval = std::chrono::floor<Millis>(options_.pool.interval);
     Millis stranded_for{};
     for (Millis time{}; feed_.RunUntil(time, pool_); time += interval) {
-      if (absl::Status status = CheckRunLength(time, interval); !status.ok()) return status;
+      RETURN_IF_ERROR(CheckRunLength(time, interval));
       if (keep_going && !keep_going(time, pool_.score_so_far())) return absl::CancelledError();
-      if (absl::Status status = RunRound(time); !status.ok()) return status;
+      RETURN_IF_ERROR(RunRound(time));
       stranded_for = pool_.stranded() ? stranded_for + interval : Millis::zero();
       if (stranded_for > kLongestStranding + 2 * options_.boot_time + interval) {
         return absl::FailedPreconditionError(
@@ -57,8 +58,7 @@ class Simulation {
   absl::Status RunRound(Millis time) {
     Snapshot& snapshot = host_.Observe();
     feed_.Report(time, pool_, snapshot);
-    absl::Status status = planner_.Next(snapshot, SimulatedNow(time, options_.start), plan_);
-    if (!status.ok()) return status;
+    RETURN_IF_ERROR(planner_.Next(snapshot, SimulatedNow(time, options_.start), plan_));
     if (options_.on_round) {
       const WorkerTable::Counts& counts = pool_.workers().counts();
       options_.on_round({.time = time,
@@ -71,10 +71,10 @@ class Simulation {
     PerformPlan();
     // The second look, as a Controller takes it, which lets an idle instance go in the same round.
     if (std::ranges::count(plan_.actions, Action::Kind::kDrain, &Action::kind) > 0) {
-      status = planner_.ReleaseDrained(host_.Observe(), plan_);
+      RETURN_IF_ERROR(planner_.ReleaseDrained(host_.Observe(), plan_));
       PerformPlan();
     }
-    return status;
+    return absl::OkStatus();
   }
 
   void PerformPlan() {
@@ -98,13 +98,12 @@ absl::StatusOr<sim::Score> SimulateWhile(std::span<const sim::Job> jobs, Strateg
                                          const sim::Options& options, const KeepGoing& keep_going) {
   PoolOptions pool = options.pool;
   pool.launch_id_seed = pool.launch_id_seed.value_or(options.seed);
-  absl::StatusOr<Planner> planner =
-      Planner::Create(std::move(pool), std::move(strategy), options.pool_kind);
-  if (!planner.ok()) return planner.status();
-  if (absl::Status status = CheckRunOptions(options); !status.ok()) return status;
+  ASSIGN_OR_RETURN(Planner planner,
+                   Planner::Create(std::move(pool), std::move(strategy), options.pool_kind));
+  RETURN_IF_ERROR(CheckRunOptions(options));
   const auto interval = std::chrono::floor<Millis>(options.pool.interval);
-  if (absl::Status status = CheckJobs(jobs, interval); !status.ok()) return status;
-  return Simulation(jobs, *std::move(planner), options).Run(keep_going);
+  RETURN_IF_ERROR(CheckJobs(jobs, interval));
+  return Simulation(jobs, std::move(planner), options).Run(keep_going);
 }
 
 }  // namespace bellows::internal

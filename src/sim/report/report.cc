@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 #include "sim/report/assets.h"
 #include "sim/report/score_table.h"
@@ -107,13 +108,12 @@ absl::StatusOr<Score> Report::Add(std::string name, StrategyPtr strategy, const 
     timeline.AddRound(round);
     if (options.on_round) options.on_round(round);
   };
-  absl::StatusOr<Score> score = Simulate(jobs_, std::move(strategy), recording);
-  if (!score.ok()) return score;
-  timeline.Finish(jobs_, *score);
-  std::vector<Millis> waits = std::exchange(score->waits, {});
+  ASSIGN_OR_RETURN(Score score, Simulate(jobs_, std::move(strategy), recording));
+  timeline.Finish(jobs_, score);
+  std::vector<Millis> waits = std::exchange(score.waits, {});
   runs_.push_back(
-      {std::move(name), options.objective, options.warm_up, *score, std::move(timeline)});
-  if (options.keep_waits) score->waits = std::move(waits);
+      {std::move(name), options.objective, options.warm_up, score, std::move(timeline)});
+  if (options.keep_waits) score.waits = std::move(waits);
   return score;
 }
 

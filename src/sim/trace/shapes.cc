@@ -6,6 +6,7 @@
 
 #include "base/option_check.h"
 #include "base/split_mix.h"
+#include "base/status.h"
 #include "bellows/model/time.h"
 
 namespace bellows::sim {
@@ -53,7 +54,7 @@ absl::StatusOr<std::vector<Job>> MakeJobs(const ShapeOptions& options) {
       .AtLeast("peak_jobs_per_second", options.peak_jobs_per_second, 0);
   if (options.period) check.AtLeast("period", *options.period, Millis(1));
   if (check.status().ok()) check.Between("span x the highest rate", span * highest, 0, kMaxJobs);
-  if (absl::Status status = check.status(); !status.ok()) return status;
+  RETURN_IF_ERROR(check.status());
 
   std::vector<Job> jobs;
   if (highest == 0) return jobs;

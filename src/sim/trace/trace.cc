@@ -9,6 +9,7 @@
 
 #include "base/option_check.h"
 #include "base/split_mix.h"
+#include "base/status.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
 #include "sim/trace/cell_number.h"
@@ -81,24 +82,23 @@ absl::StatusOr<Millis> FindRowWidth(const CsvReader& table, std::span<const Trac
 absl::StatusOr<Millis> AlignCountRows(const CsvReader& table, const TraceOptions& options,
                                       std::span<TraceRow> rows,
                                       std::vector<std::string>& warnings) {
-  const absl::StatusOr<Millis> width = FindRowWidth(table, rows);
-  if (!width.ok()) return width;
+  ASSIGN_OR_RETURN(const Millis width, FindRowWidth(table, rows));
   std::int64_t gaps = 0;
   std::int64_t first_gap_line = 0;
   Millis missing{};
   Millis previous = rows.front().time;
   for (TraceRow& row : rows.subspan(1)) {
     const Millis step = row.time - std::exchange(previous, row.time);
-    const std::int64_t widths = (step + *width / 2) / *width;
+    const std::int64_t widths = (step + width / 2) / width;
     // A scrape or a timer is often a little late.
-    if (widths == 0 || std::chrono::abs(step - widths * *width) * 10 > *width) {
+    if (widths == 0 || std::chrono::abs(step - widths * width) * 10 > width) {
       return table.Error(row.line,
                          fmt::format("the row is {} after the one before, but counts need even "
                                      "rows, and most are {} apart",
-                                     internal::FactText(step), internal::FactText(*width)));
+                                     internal::FactText(step), internal::FactText(width)));
     }
     if (widths > 1 && gaps++ == 0) first_gap_line = row.line;
-    missing += (widths - 1) * *width;
+    missing += (widths - 1) * width;
     if (options.gaps == Gaps::kClose) row.time -= missing;
   }
   if (gaps > 0 && !options.gaps) {
@@ -106,7 +106,7 @@ absl::StatusOr<Millis> AlignCountRows(const CsvReader& table, const TraceOptions
         first_gap_line,
         fmt::format("rows of {} are missing before this one ({} {}, {} in all); taking them as no "
                     "arrivals, which --gaps zero confirms and --gaps close changes",
-                    internal::FactText(*width), gaps, gaps == 1 ? "gap" : "gaps",
+                    internal::FactText(width), gaps, gaps == 1 ? "gap" : "gaps",
                     internal::FactText(missing))));
   }
   return width;
@@ -181,39 +181,33 @@ absl::Status CheckServiceIsKnown(const CsvReader& table, const internal::TraceLa
 }
 
 absl::StatusOr<Trace> TraceOf(CsvReader reader, const TraceOptions& options) {
-  if (absl::Status status = CheckTraceOptions(options); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckTraceOptions(options));
   Trace trace;
-  const auto layout = internal::FindTraceLayout(reader, options, trace.warnings);
-  if (!layout.ok()) return layout.status();
-  if (absl::Status status = CheckServiceIsKnown(reader, *layout, options); !status.ok()) {
-    return status;
-  }
-  auto read = internal::ReadTraceRows(reader, *layout, options, trace.warnings);
-  if (!read.ok()) return read.status();
+  ASSIGN_OR_RETURN(const internal::TraceLayout layout,
+                   internal::FindTraceLayout(reader, options, trace.warnings));
+  RETURN_IF_ERROR(CheckServiceIsKnown(reader, layout, options));
+  ASSIGN_OR_RETURN(internal::TraceRows read,
+                   internal::ReadTraceRows(reader, layout, options, trace.warnings));
 
   std::optional<Millis> row_width;
-  if (layout->count) {
-    const absl::StatusOr<Millis> width =
-        AlignCountRows(reader, options, read->rows, trace.warnings);
-    if (!width.ok()) return width.status();
-    row_width = *width;
-  } else if (layout->duration && options.service) {
+  if (layout.count) {
+    ASSIGN_OR_RETURN(row_width, AlignCountRows(reader, options, read.rows, trace.warnings));
+  } else if (layout.duration && options.service) {
     trace.warnings.push_back(reader.Message(
-        0, fmt::format("the service time replaces the durations in {}", layout->duration->name)));
-  } else if (!layout->duration && AreEvenlySpaced(read->rows)) {
+        0, fmt::format("the service time replaces the durations in {}", layout.duration->name)));
+  } else if (!layout.duration && AreEvenlySpaced(read.rows)) {
     trace.warnings.push_back(reader.Message(
         0, fmt::format("taking each row as one job, though they are evenly spaced; if one of {} "
                        "counts arrivals, name it with --count-column",
-                       layout->column_names)));
+                       layout.column_names)));
   }
 
-  const Millis first = read->rows.front().time;
-  if (read->on_calendar) trace.start = WallTime(first);
+  const Millis first = read.rows.front().time;
+  if (read.on_calendar) trace.start = WallTime(first);
   const bool keep_origin =
-      options.keep_time_origin && !read->on_calendar && first >= Millis() && first <= kMaxSpan;
-  auto jobs = MakeTraceJobs(reader, options, read->rows, keep_origin ? Millis() : first, row_width);
-  if (!jobs.ok()) return jobs.status();
-  trace.jobs = *std::move(jobs);
+      options.keep_time_origin && !read.on_calendar && first >= Millis() && first <= kMaxSpan;
+  const Millis origin = keep_origin ? Millis() : first;
+  ASSIGN_OR_RETURN(trace.jobs, MakeTraceJobs(reader, options, read.rows, origin, row_width));
   return trace;
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/option_check.h"
 #include "base/split_mix.h"
+#include "base/status.h"
 #include "sim/tune/knob.h"
 
 namespace bellows::sim {
@@ -49,10 +50,9 @@ class TuneSearch {
 
   absl::StatusOr<Tuned> Run() {
     const TunePoint start(knobs_.size(), kUntouched);
-    const absl::StatusOr<Score> start_score = Evaluate(start);
-    if (!start_score.ok()) return start_score.status();
-    best_ = {.point = start, .score = *start_score};
-    tried_[start] = *start_score;
+    ASSIGN_OR_RETURN(const Score start_score, Evaluate(start));
+    best_ = {.point = start, .score = start_score};
+    tried_[start] = start_score;
 
     Probe();
     for (const int part_left : {2, 8}) {
@@ -62,7 +62,7 @@ class TuneSearch {
     Simplify();
     return Tuned{.settings = SettingsAt(best_.point),
                  .score = best_.score,
-                 .start_score = *start_score,
+                 .start_score = start_score,
                  .runs = runs()};
   }
 
@@ -82,9 +82,8 @@ class TuneSearch {
   }
 
   absl::StatusOr<Score> Evaluate(const TunePoint& point) const {
-    absl::StatusOr<Config> config = BuildConfig(SettingsAt(point), registry_);
-    if (!config.ok()) return config.status();
-    return run_(*std::move(config));
+    ASSIGN_OR_RETURN(Config config, BuildConfig(SettingsAt(point), registry_));
+    return run_(std::move(config));
   }
 
   // Runs the points that are new, up to `most_runs` in all. One whose keys do not go together, or
@@ -253,26 +252,22 @@ void DefaultRequiredCounts(const StrategyRegistry& registry, int count, Settings
 
 absl::StatusOr<Tuned> Tune(const Settings& settings, const TuneRun& run, const TuneOptions& options,
                            const StrategyRegistry& registry) {
-  const absl::Status status = internal::OptionCheck("tune")
-                                  .AtLeast("max_runs", options.max_runs, 1)
-                                  .Between("threads", options.threads, 0, 1024)
-                                  .Require(static_cast<bool>(run), "run", "empty", "set")
-                                  .status();
-  if (!status.ok()) return status;
+  internal::OptionCheck check("tune");
+  check.AtLeast("max_runs", options.max_runs, 1)
+      .Between("threads", options.threads, 0, 1024)
+      .Require(static_cast<bool>(run), "run", "empty", "set");
+  RETURN_IF_ERROR(check.status());
   Settings start = settings;
   absl::StatusOr<Config> config = BuildConfig(start, registry);
   if (!config.ok()) {
     // The maximum is known only once the configuration builds.
     DefaultRequiredCounts(registry, 1, start);
-    config = BuildConfig(start, registry);
-    if (!config.ok()) return config.status();
+    ASSIGN_OR_RETURN(config, BuildConfig(start, registry));
     DefaultRequiredCounts(registry, config->pool.max_instances, start);
-    config = BuildConfig(start, registry);
-    if (!config.ok()) return config.status();
+    ASSIGN_OR_RETURN(config, BuildConfig(start, registry));
   }
-  absl::StatusOr<std::vector<Knob>> knobs = internal::ChooseKnobs(*config, options.keys);
-  if (!knobs.ok()) return knobs.status();
-  return TuneSearch(start, run, options, registry, *std::move(knobs)).Run();
+  ASSIGN_OR_RETURN(std::vector<Knob> knobs, internal::ChooseKnobs(*config, options.keys));
+  return TuneSearch(start, run, options, registry, std::move(knobs)).Run();
 }
 
 }  // namespace bellows::sim
