@@ -11,6 +11,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "sim/engine/conditions.h"
 #include "sim/trace/cell_number.h"
@@ -53,10 +54,10 @@ ScenarioHeader FindScenarioHeader(const CsvReader& table) {
   return best;
 }
 
-// Reads one row, and keeps the first thing that is wrong with it.
+// Reads one row. The table keeps the first thing that is wrong with it.
 class ScenarioRow {
  public:
-  ScenarioRow(const CsvReader& table, const ScenarioHeader& header, const CsvCells& cells)
+  ScenarioRow(CsvReader& table, const ScenarioHeader& header, const CsvCells& cells)
       : table_(table), header_(header), cells_(cells) {}
 
   absl::StatusOr<Scenario> Read() {
@@ -85,7 +86,7 @@ class ScenarioRow {
     options.objective = {.wait = Span("wait_s"), .late_share = Share("late_percent")};
     options.seed = trace.seed;
     ReadConditions(options);
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(table_.status());
     return scenario;
   }
 
@@ -117,10 +118,7 @@ class ScenarioRow {
   }
 
   void Refuse(std::string_view column, std::string_view allowed) {
-    const std::string_view text = Cell(column);
-    status_.Update(table_.Error(
-        table_.line(), fmt::format("{} is {}, but must be {}", column,
-                                   text.empty() ? "empty" : internal::QuotedText(text), allowed)));
+    table_.Refuse(column, Cell(column), allowed);
   }
 
   // "86,400" is no number here, unless semicolons show that commas begin fractions.
@@ -199,14 +197,13 @@ class ScenarioRow {
                             &trace.service->factors);
   }
 
-  const CsvReader& table_;
+  CsvReader& table_;
   const ScenarioHeader& header_;
   const CsvCells& cells_;
-  absl::Status status_;
 };
 
 absl::StatusOr<std::vector<Scenario>> ScenariosOf(CsvReader reader) {
-  if (!reader.status().ok()) return reader.status();
+  RETURN_IF_ERROR(reader.status());
   const ScenarioHeader header = FindScenarioHeader(reader);
   if (!header.missing.empty()) {
     return reader.Error(reader.head()[header.head_index].number,
@@ -222,20 +219,19 @@ absl::StatusOr<std::vector<Scenario>> ScenariosOf(CsvReader reader) {
   std::vector<Scenario> scenarios;
   std::set<std::string> names;
   for (CsvCells cells; reader.Next(cells);) {
-    absl::StatusOr<Scenario> scenario = ScenarioRow(reader, header, cells).Read();
-    if (!scenario.ok()) return scenario.status();
-    if (!names.insert(scenario->name).second) {
+    ASSIGN_OR_RETURN(Scenario scenario, ScenarioRow(reader, header, cells).Read());
+    if (!names.insert(scenario.name).second) {
       return reader.Error(reader.line(), fmt::format("an earlier scenario is also called {}",
-                                                     internal::QuotedText(scenario->name)));
+                                                     internal::QuotedText(scenario.name)));
     }
     if (names.size() > kMaxScenarios) {
       return reader.Error(reader.line(),
                           fmt::format("the table passes the limit of {} scenarios", kMaxScenarios),
                           absl::StatusCode::kOutOfRange);
     }
-    scenarios.push_back(*std::move(scenario));
+    scenarios.push_back(std::move(scenario));
   }
-  if (!reader.status().ok()) return reader.status();
+  RETURN_IF_ERROR(reader.status());
   if (scenarios.empty()) return reader.Error(0, "there is a header, but no rows below it");
   return scenarios;
 }

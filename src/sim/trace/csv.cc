@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <istream>
+#include <memory>
 #include <utility>
 
-#include <memory>
 #include "absl/strings/ascii.h"
 #include "base/file.h"
 #include "base/status.h"
@@ -74,8 +74,8 @@ CsvReader::CsvReader(std::istream& in, std::string_view source) : source_(Printa
 }
 
 CsvReader::CsvReader(const std::string& path) : source_(Printable(path)) {
-  read_ = [file =
-               std::make_shared<absl::StatusOr<File>>(File::Open(path))](std::size_t most_bytes) {
+  const auto file = std::make_shared<absl::StatusOr<File>>(File::Open(path));
+  read_ = [file](std::size_t most_bytes) {
     return file->ok() ? (*file)->Read(most_bytes) : file->status();
   };
   ReadHead();
@@ -87,7 +87,7 @@ void CsvReader::ReadHead() {
     bytes += line_.text.size();
     if (!TrimSpace(line_.text).empty()) head_.push_back(line_);
   }
-  if (status_.ok() && head_.empty()) status_ = Error(0, "the file is empty");
+  if (head_.empty()) Fail(0, "the file is empty");
 }
 
 void CsvReader::Start(std::size_t head_index, char separator) {
@@ -107,7 +107,7 @@ bool CsvReader::Next(CsvCells& cells) {
       return bytes <= sim::kMaxRowBytes;
     });
     if (!split) {
-      status_.Update(Error(row_line_, "a quote opens a cell, but none closes it at its end"));
+      Fail(row_line_, "a quote opens a cell, but none closes it at its end");
       return false;
     }
     if (!cells.empty()) return true;
@@ -125,14 +125,27 @@ absl::Status CsvReader::Error(std::int64_t line, std::string_view text,
   return {code, Message(line, text)};
 }
 
+void CsvReader::Fail(std::int64_t line, std::string_view text, absl::StatusCode code) {
+  status_.Update(Error(line, text, code));
+}
+
+void CsvReader::Refuse(std::string_view column, std::string_view cell, std::string_view allowed) {
+  Fail(row_line_, fmt::format("{} is {}, but must be {}", column,
+                              cell.empty() ? "empty" : QuotedText(cell), allowed));
+}
+
+void CsvReader::Warn(std::int64_t line, std::string_view text) {
+  warnings_.push_back(Message(line, text));
+}
+
 bool CsvReader::Fill() {
   absl::StatusOr<std::string> block = read_(kCsvBlockBytes);
   if (block.ok() && !encoding_) {
     encoding_ = EncodingOf(*block);
     if (block->starts_with("\x1F\x8B")) {
-      status_ = Error(0, "the file is compressed with gzip; unpack it first");
+      Fail(0, "the file is compressed with gzip; unpack it first");
     } else if (block->starts_with("PK\x03\x04")) {
-      status_ = Error(0, "the file is a workbook or a zip archive; save the table as CSV");
+      Fail(0, "the file is a workbook or a zip archive; save the table as CSV");
     }
   }
   if (block.ok()) {
@@ -160,14 +173,13 @@ bool CsvReader::ReadLine(CsvLine& line) {
     after_carriage_return_ = ended && block_[end] == '\r';
     offset_ = end + 1;
     if (line.text.size() > sim::kMaxRowBytes) {
-      status_ =
-          Error(line.number,
-                fmt::format("the line is longer than the limit of {} bytes", sim::kMaxRowBytes),
-                absl::StatusCode::kOutOfRange);
+      Fail(line.number,
+           fmt::format("the line is longer than the limit of {} bytes", sim::kMaxRowBytes),
+           absl::StatusCode::kOutOfRange);
     }
   }
   if (line.text.find('\0') != std::string::npos) {
-    status_.Update(Error(line.number, "there is a zero byte, so this is not a text table"));
+    Fail(line.number, "there is a zero byte, so this is not a text table");
   }
   if (line.text.starts_with(kByteOrderMark)) line.text.erase(0, kByteOrderMark.size());
   return status_.ok() && (ended || !line.text.empty());

@@ -1,18 +1,19 @@
 // Splits a stream into rows and cells, whatever its line ends, in UTF-8 or UTF-16. It holds one
-// row at a time, and the first few lines, in which the caller looks for the header.
+// row at a time, and the first few lines, in which the caller looks for the header. It also keeps
+// the first error and the warnings, its own and the caller's.
 
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <functional>
-#include <optional>
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/encoding.h"
@@ -49,14 +50,22 @@ class CsvReader {
 
   // Where the last row began.
   std::int64_t line() const { return row_line_; }
-  const absl::Status& status() const { return status_; }
 
-  // "SOURCE, line N: text". Line 0 stands for the whole table.
-  std::string Message(std::int64_t line, std::string_view text) const;
+  // Messages read "SOURCE, line N: text". Line 0 stands for the whole table.
   absl::Status Error(std::int64_t line, std::string_view text,
                      absl::StatusCode code = absl::StatusCode::kInvalidArgument) const;
+  // Makes that error the status(), unless there is an earlier one.
+  void Fail(std::int64_t line, std::string_view text,
+            absl::StatusCode code = absl::StatusCode::kInvalidArgument);
+  // Fails at the last row: "`column` is `cell`, but must be `allowed`".
+  void Refuse(std::string_view column, std::string_view cell, std::string_view allowed);
+  void Warn(std::int64_t line, std::string_view text);
+
+  const absl::Status& status() const { return status_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  std::string Message(std::int64_t line, std::string_view text) const;
   void ReadHead();
   bool Fill();
   bool ReadLine(CsvLine& line);
@@ -66,6 +75,7 @@ class CsvReader {
   std::function<absl::StatusOr<std::string>(std::size_t)> read_;
   std::string source_;
   absl::Status status_;
+  std::vector<std::string> warnings_;
   std::optional<Encoding> encoding_;
   // The start of a character that the last block cut in two.
   std::string undecoded_;

@@ -79,9 +79,8 @@ absl::StatusOr<Millis> FindRowWidth(const CsvReader& table, std::span<const Trac
 }
 
 // Returns the width of a row, after checking that each begins about where one should.
-absl::StatusOr<Millis> AlignCountRows(const CsvReader& table, const TraceOptions& options,
-                                      std::span<TraceRow> rows,
-                                      std::vector<std::string>& warnings) {
+absl::StatusOr<Millis> AlignCountRows(CsvReader& table, const TraceOptions& options,
+                                      std::span<TraceRow> rows) {
   ASSIGN_OR_RETURN(const Millis width, FindRowWidth(table, rows));
   std::int64_t gaps = 0;
   std::int64_t first_gap_line = 0;
@@ -102,12 +101,12 @@ absl::StatusOr<Millis> AlignCountRows(const CsvReader& table, const TraceOptions
     if (options.gaps == Gaps::kClose) row.time -= missing;
   }
   if (gaps > 0 && !options.gaps) {
-    warnings.push_back(table.Message(
+    table.Warn(
         first_gap_line,
         fmt::format("rows of {} are missing before this one ({} {}, {} in all); taking them as no "
                     "arrivals, which --gaps zero confirms and --gaps close changes",
                     internal::FactText(width), gaps, gaps == 1 ? "gap" : "gaps",
-                    internal::FactText(missing))));
+                    internal::FactText(missing)));
   }
   return width;
 }
@@ -182,26 +181,24 @@ absl::Status CheckServiceIsKnown(const CsvReader& table, const internal::TraceLa
 
 absl::StatusOr<Trace> TraceOf(CsvReader reader, const TraceOptions& options) {
   RETURN_IF_ERROR(CheckTraceOptions(options));
-  Trace trace;
-  ASSIGN_OR_RETURN(const internal::TraceLayout layout,
-                   internal::FindTraceLayout(reader, options, trace.warnings));
+  ASSIGN_OR_RETURN(const internal::TraceLayout layout, internal::FindTraceLayout(reader, options));
   RETURN_IF_ERROR(CheckServiceIsKnown(reader, layout, options));
-  ASSIGN_OR_RETURN(internal::TraceRows read,
-                   internal::ReadTraceRows(reader, layout, options, trace.warnings));
+  ASSIGN_OR_RETURN(internal::TraceRows read, internal::ReadTraceRows(reader, layout, options));
 
   std::optional<Millis> row_width;
   if (layout.count) {
-    ASSIGN_OR_RETURN(row_width, AlignCountRows(reader, options, read.rows, trace.warnings));
+    ASSIGN_OR_RETURN(row_width, AlignCountRows(reader, options, read.rows));
   } else if (layout.duration && options.service) {
-    trace.warnings.push_back(reader.Message(
-        0, fmt::format("the service time replaces the durations in {}", layout.duration->name)));
+    reader.Warn(
+        0, fmt::format("the service time replaces the durations in {}", layout.duration->name));
   } else if (!layout.duration && AreEvenlySpaced(read.rows)) {
-    trace.warnings.push_back(reader.Message(
+    reader.Warn(
         0, fmt::format("taking each row as one job, though they are evenly spaced; if one of {} "
                        "counts arrivals, name it with --count-column",
-                       layout.column_names)));
+                       layout.column_names));
   }
 
+  Trace trace{.warnings = reader.warnings()};
   const Millis first = read.rows.front().time;
   if (read.on_calendar) trace.start = WallTime(first);
   const bool keep_origin =

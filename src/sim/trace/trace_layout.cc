@@ -8,10 +8,12 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/civil_time.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "sim/trace/cell_number.h"
@@ -112,9 +114,8 @@ std::string ListColumns(const CsvCells& header) {
 
 class LayoutFinder {
  public:
-  LayoutFinder(const CsvReader& table, const sim::TraceOptions& options,
-               std::vector<std::string>& warnings)
-      : table_(table), options_(options), warnings_(warnings) {}
+  LayoutFinder(CsvReader& table, const sim::TraceOptions& options)
+      : table_(table), options_(options) {}
 
   absl::StatusOr<TraceLayout> Find() {
     if (!FindHeader()) return NoTimeColumn();
@@ -122,7 +123,7 @@ class LayoutFinder {
     if (!headerless_) layout_.width = HeaderWidth();
     PickTime();
     PickLoad();
-    if (!status_.ok()) return status_;
+    RETURN_IF_ERROR(table_.status());
     return layout_;
   }
 
@@ -207,9 +208,9 @@ class LayoutFinder {
     ColumnMatches matches = MatchColumns(header_, role, chosen);
     std::erase_if(matches, [&](const auto& match) { return match.second == layout_.time.index; });
     if (matches.empty() && !chosen.empty()) {
-      status_.Update(table_.Error(
-          line_, fmt::format("--{}-column is {}, but must be one of {}, and not the time column",
-                             role.name, QuotedText(chosen), layout_.column_names)));
+      table_.Fail(line_,
+                  fmt::format("--{}-column is {}, but must be one of {}, and not the time column",
+                              role.name, QuotedText(chosen), layout_.column_names));
     }
     return matches;
   }
@@ -222,11 +223,10 @@ class LayoutFinder {
         fmt::format("the {} could be {} (column {}) or {} (column {}); ", role.name,
                     QuotedText(header_[index]), index + 1, QuotedText(header_[rival]), rival + 1);
     if (matches[1].first == rank) {
-      status_.Update(
-          table_.Error(line_, fmt::format("{}choose with --{}-column", doubt, role.name)));
+      table_.Fail(line_, fmt::format("{}choose with --{}-column", doubt, role.name));
     } else if (rank > 0) {
-      warnings_.push_back(table_.Message(
-          line_, fmt::format("{}taking the first, which --{}-column changes", doubt, role.name)));
+      table_.Warn(line_,
+                  fmt::format("{}taking the first, which --{}-column changes", doubt, role.name));
     }
     return index;
   }
@@ -252,10 +252,10 @@ class LayoutFinder {
       const std::string duration = QuotedText(header_[durations.front().second]);
       const std::string count = QuotedText(header_[counts.front().second]);
       const bool jobs = durations.front().first < counts.front().first;
-      warnings_.push_back(table_.Message(
+      table_.Warn(
           line_, fmt::format("a row could be one job lasting {} or a count of {}; taking it as {}, "
                              "which --duration-column or --count-column changes",
-                             duration, count, jobs ? "a job" : "a count")));
+                             duration, count, jobs ? "a job" : "a count"));
       (jobs ? counts : durations).clear();
     }
     if (!counts.empty()) layout_.count = Column(Pick(kCountRole, counts));
@@ -264,10 +264,8 @@ class LayoutFinder {
     }
   }
 
-  const CsvReader& table_;
+  CsvReader& table_;
   const sim::TraceOptions& options_;
-  std::vector<std::string>& warnings_;
-  absl::Status status_;
   TraceLayout layout_;
   // Without a header, this is the first row.
   CsvCells header_;
@@ -278,11 +276,9 @@ class LayoutFinder {
 
 }  // namespace
 
-absl::StatusOr<TraceLayout> FindTraceLayout(const CsvReader& table,
-                                            const sim::TraceOptions& options,
-                                            std::vector<std::string>& warnings) {
-  if (!table.status().ok()) return table.status();
-  return LayoutFinder(table, options, warnings).Find();
+absl::StatusOr<TraceLayout> FindTraceLayout(CsvReader& table, const sim::TraceOptions& options) {
+  RETURN_IF_ERROR(table.status());
+  return LayoutFinder(table, options).Find();
 }
 
 }  // namespace bellows::internal

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "bellows/sim/trace.h"
@@ -37,8 +36,6 @@ struct TraceLayout {
   std::optional<TraceColumn> count{};
 };
 
-absl::StatusOr<TraceLayout> FindTraceLayout(const CsvReader& table,
-                                            const sim::TraceOptions& options,
-                                            std::vector<std::string>& warnings);
+absl::StatusOr<TraceLayout> FindTraceLayout(CsvReader& table, const sim::TraceOptions& options);
 
 }  // namespace bellows::internal

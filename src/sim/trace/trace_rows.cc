@@ -6,10 +6,12 @@
 #include <array>
 #include <chrono>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "base/civil_time.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "sim/trace/cell_number.h"
 
@@ -43,25 +45,23 @@ bool IsTotalsRow(const CsvCells& cells) {
 
 class TraceRowReader {
  public:
-  TraceRowReader(CsvReader& table, const TraceLayout& layout, const sim::TraceOptions& options,
-                 std::vector<std::string>& warnings)
+  TraceRowReader(CsvReader& table, const TraceLayout& layout, const sim::TraceOptions& options)
       : table_(table),
         layout_(layout),
         options_(options),
-        warnings_(warnings),
         time_unit_(layout.time.unit),
         date_order_(options.date_order) {}
 
   absl::StatusOr<TraceRows> Read() {
     table_.Start(layout_.first_row, layout_.separator);
-    while (status_.ok() && table_.Next(cells_)) ReadRow();
-    status_.Update(table_.status());
-    if (rows_.empty()) Fail(0, "there is a header, but no rows below it");
-    if (status_.ok()) CheckDecimalMark();
-    if (status_.ok()) CheckDateOrder();
-    if (status_.ok()) Sort();
-    if (status_.ok()) CheckRange();
-    if (!status_.ok()) return status_;
+    while (table_.Next(cells_)) ReadRow();
+    if (rows_.empty()) table_.Fail(0, "there is a header, but no rows below it");
+    RETURN_IF_ERROR(table_.status());
+    CheckDecimalMark();
+    CheckDateOrder();
+    Sort();
+    CheckRange();
+    RETURN_IF_ERROR(table_.status());
     const bool on_calendar = PlaceOnCalendar();
     return TraceRows{.rows = std::move(rows_), .on_calendar = on_calendar};
   }
@@ -69,19 +69,8 @@ class TraceRowReader {
  private:
   enum class TimeForm : std::uint8_t { kNumber, kDate, kClock };
 
-  void Fail(std::int64_t line, std::string_view text,
-            absl::StatusCode code = absl::StatusCode::kInvalidArgument) {
-    if (status_.ok()) status_ = table_.Error(line, text, code);
-  }
-
   void Refuse(const TraceColumn& column, std::string_view allowed) {
-    const std::string_view text = Cell(column);
-    Fail(table_.line(), fmt::format("{} is {}, but must be {}", column.name,
-                                    text.empty() ? "empty" : QuotedText(text), allowed));
-  }
-
-  void Warn(std::int64_t line, std::string_view text) {
-    warnings_.push_back(table_.Message(line, text));
+    table_.Refuse(column.name, Cell(column), allowed);
   }
 
   std::string_view Cell(const TraceColumn& column) const {
@@ -90,17 +79,18 @@ class TraceRowReader {
 
   void ReadRow() {
     if (layout_.width && cells_.size() > *layout_.width) {
-      return Fail(table_.line(),
-                  fmt::format("the row has {} cells, but the header has {}; a cell that holds the "
-                              "separator, such as a decimal comma, needs quotes",
-                              cells_.size(), *layout_.width));
+      return table_.Fail(
+          table_.line(),
+          fmt::format("the row has {} cells, but the header has {}; a cell that holds the "
+                      "separator, such as a decimal comma, needs quotes",
+                      cells_.size(), *layout_.width));
     }
     const std::optional<Millis> time = ReadTime();
     if (!time) return SkipTotalsOrRefuse();
     if (std::ssize(rows_) >= sim::kMaxJobs) {
-      return Fail(table_.line(),
-                  fmt::format("the table passes the limit of {} rows", sim::kMaxJobs),
-                  absl::StatusCode::kOutOfRange);
+      return table_.Fail(table_.line(),
+                         fmt::format("the table passes the limit of {} rows", sim::kMaxJobs),
+                         absl::StatusCode::kOutOfRange);
     }
     TraceRow& row = rows_.emplace_back(TraceRow{.time = *time, .line = table_.line()});
     if (layout_.count) row.value = ReadCount(*layout_.count);
@@ -110,7 +100,7 @@ class TraceRowReader {
 
   void SkipTotalsOrRefuse() {
     if (IsTotalsRow(cells_) && !std::exchange(skipped_totals_, true)) {
-      return Warn(table_.line(), "leaving out this row of totals");
+      return table_.Warn(table_.line(), "leaving out this row of totals");
     }
     if (rows_.empty()) {
       return Refuse(layout_.time,
@@ -195,7 +185,7 @@ class TraceRowReader {
     if (!date) return std::nullopt;
     if (rows_.empty()) first_has_zone_ = date->has_zone;
     if (date->has_zone != first_has_zone_ && !std::exchange(warned_of_zones_, true)) {
-      Warn(table_.line(), "some times have a zone and some have none; taking those as UTC");
+      table_.Warn(table_.line(), "some times have a zone and some have none; taking those as UTC");
     }
     if (!date_order_ && !(date->day_first && date->month_first)) {
       SettleDateOrder(date->day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst);
@@ -234,10 +224,11 @@ class TraceRowReader {
     const Millis shift = month_first_times_.front() - rows_.front().time;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       if (month_first_times_[i] - rows_[i].time == shift) continue;
-      return Fail(doubtful_date_->line, doubt + "; say which with --date-order");
+      return table_.Fail(doubtful_date_->line, doubt + "; say which with --date-order");
     }
-    Warn(doubtful_date_->line,
-         doubt + "; taking the day, which only a schedule would notice and --date-order changes");
+    table_.Warn(
+        doubtful_date_->line,
+        doubt + "; taking the day, which only a schedule would notice and --date-order changes");
   }
 
   void CheckDecimalMark() {
@@ -248,10 +239,11 @@ class TraceRowReader {
       const bool contested = certain_marks_[1 - index] || doubtful_marks_[1 - index] ||
                              (has_bare_count_ && has_doubtful_count_);
       if (!contested && (usual || certain_marks_[index])) continue;
-      Fail(doubtful_marks_[index]->line,
-           fmt::format("the mark in {} could begin a fraction or separate thousands; say which "
-                       "mark begins fractions with --decimal-mark",
-                       doubtful_marks_[index]->text));
+      table_.Fail(
+          doubtful_marks_[index]->line,
+          fmt::format("the mark in {} could begin a fraction or separate thousands; say which "
+                      "mark begins fractions with --decimal-mark",
+                      doubtful_marks_[index]->text));
     }
   }
 
@@ -263,25 +255,27 @@ class TraceRowReader {
       return std::reverse(rows_.begin(), rows_.end());
     }
     if (form_ == TimeForm::kClock) {
-      return Fail(misplaced->line,
-                  "the time of day goes back, which could be a new day or a row "
-                  "out of order; add a column called date");
+      return table_.Fail(misplaced->line,
+                         "the time of day goes back, which could be a new day or a row "
+                         "out of order; add a column called date");
     }
     const bool local = form_ == TimeForm::kDate && !first_has_zone_;
-    Warn(misplaced->line,
-         fmt::format("the time goes back, so the rows were sorted{}",
-                     local ? "; if a clock change is the cause, export UTC or add the zone" : ""));
+    table_.Warn(
+        misplaced->line,
+        fmt::format("the time goes back, so the rows were sorted{}",
+                    local ? "; if a clock change is the cause, export UTC or add the zone" : ""));
     std::stable_sort(rows_.begin(), rows_.end(), earlier);
   }
 
   void CheckSpan(const TraceRow& other, const TraceRow& row) {
     if (std::chrono::abs(row.time - other.time) <= sim::kMaxSpan) return;
-    Fail(row.line,
-         fmt::format("the time is {} days from that on line {}, past the limit of {} days; check "
-                     "the row, and the unit (--time-unit)",
-                     std::chrono::abs(row.time - other.time) / std::chrono::days(1), other.line,
-                     sim::kMaxSpan / std::chrono::days(1)),
-         absl::StatusCode::kOutOfRange);
+    table_.Fail(
+        row.line,
+        fmt::format("the time is {} days from that on line {}, past the limit of {} days; check "
+                    "the row, and the unit (--time-unit)",
+                    std::chrono::abs(row.time - other.time) / std::chrono::days(1), other.line,
+                    sim::kMaxSpan / std::chrono::days(1)),
+        absl::StatusCode::kOutOfRange);
   }
 
   void CheckRange() {
@@ -291,9 +285,9 @@ class TraceRowReader {
     using std::chrono::seconds;
     if (form_ == TimeForm::kNumber && !layout_.time.unit && first >= seconds(kSheetDayOfEpoch) &&
         last <= seconds(kLatestSheetDay) && last - first < seconds(400)) {
-      Fail(rows_.front().line,
-           "the times could be seconds or a spreadsheet's numbers for dates; "
-           "say which with --time-unit s or --time-unit d");
+      table_.Fail(rows_.front().line,
+                  "the times could be seconds or a spreadsheet's numbers for dates; "
+                  "say which with --time-unit s or --time-unit d");
     }
   }
 
@@ -309,8 +303,6 @@ class TraceRowReader {
   CsvReader& table_;
   const TraceLayout& layout_;
   const sim::TraceOptions& options_;
-  std::vector<std::string>& warnings_;
-  absl::Status status_;
   CsvCells cells_;
   std::vector<TraceRow> rows_;
   bool skipped_totals_ = false;
@@ -332,9 +324,8 @@ class TraceRowReader {
 }  // namespace
 
 absl::StatusOr<TraceRows> ReadTraceRows(CsvReader& table, const TraceLayout& layout,
-                                        const sim::TraceOptions& options,
-                                        std::vector<std::string>& warnings) {
-  return TraceRowReader(table, layout, options, warnings).Read();
+                                        const sim::TraceOptions& options) {
+  return TraceRowReader(table, layout, options).Read();
 }
 
 }  // namespace bellows::internal

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -30,7 +29,6 @@ struct TraceRows {
 };
 
 absl::StatusOr<TraceRows> ReadTraceRows(CsvReader& table, const TraceLayout& layout,
-                                        const sim::TraceOptions& options,
-                                        std::vector<std::string>& warnings);
+                                        const sim::TraceOptions& options);
 
 }  // namespace bellows::internal
