@@ -1,6 +1,7 @@
 #include "bellows/sim/report.h"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <string_view>
@@ -81,15 +82,13 @@ std::string ScriptLevels(const std::vector<double>& levels) {
 }
 
 std::string ScriptTimeline(const internal::Timeline& timeline) {
-  return fmt::format(
-      R"("ready":{},"waits":{},"changeCount":{},"changes":{})",
-      ScriptLevels(timeline.ready_slots()),
-      ScriptArray(timeline.longest_waits(), [](double wait) { return fmt::format("{}", wait); }),
-      timeline.change_count(),
-      ScriptArray(timeline.changes(), [](const internal::Timeline::Change& change) {
-        return fmt::format("[{},{}]", Seconds(change.time).count(),
-                           ScriptString(Explain(change.decision)));
-      }));
+  return fmt::format(R"("ready":{},"waits":[{}],"changeCount":{},"changes":{})",
+                     ScriptLevels(timeline.ready_slots()), fmt::join(timeline.longest_waits(), ","),
+                     timeline.change_count(),
+                     ScriptArray(timeline.changes(), [](const internal::Timeline::Change& change) {
+                       return fmt::format("[{},{}]", Seconds(change.time).count(),
+                                          ScriptString(Explain(change.decision)));
+                     }));
 }
 
 }  // namespace
@@ -126,8 +125,8 @@ std::string Report::Html() const {
     summary = fmt::format("{}. Objective: {}.", internal::JobsText(jobs),
                           internal::ObjectiveText(runs_.front().objective));
   }
-  std::string head = "<tr><th>strategy";
-  for (const std::string_view heading : internal::kScoreHeadings) (head += "<th>") += heading;
+  const std::string head =
+      fmt::format("<tr><th>strategy<th>{}", fmt::join(internal::kScoreHeadings, "<th>"));
   std::string rows;
   for (const Run& run : runs_) {
     rows += fmt::format("<tr class=\"{}\"><th>{}", run.score.met ? "met" : "missed",

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <numeric>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "bellows/config/values.h"
@@ -128,26 +129,6 @@ std::optional<CellNumber> ParseCellNumber(std::string_view text, std::optional<D
   const absl::StatusOr<Duration> parts = ParseDuration(text);
   if (!parts.ok()) return std::nullopt;
   return CellNumber{.digits = parts->count(), .unit = Duration(1)};
-}
-
-Duration LengthOf(sim::TimeUnit unit) {
-  switch (unit) {
-    case sim::TimeUnit::kNanoseconds:
-      return std::chrono::nanoseconds(1);
-    case sim::TimeUnit::kMicroseconds:
-      return std::chrono::microseconds(1);
-    case sim::TimeUnit::kMilliseconds:
-      return std::chrono::milliseconds(1);
-    case sim::TimeUnit::kMinutes:
-      return std::chrono::minutes(1);
-    case sim::TimeUnit::kHours:
-      return std::chrono::hours(1);
-    case sim::TimeUnit::kDays:
-      return std::chrono::days(1);
-    case sim::TimeUnit::kSeconds:
-      break;
-  }
-  return std::chrono::seconds(1);
 }
 
 std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten) {

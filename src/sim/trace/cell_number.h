@@ -27,8 +27,6 @@ struct CellNumber {
 std::optional<CellNumber> ParseCellNumber(std::string_view text,
                                           std::optional<sim::DecimalMark> mark = std::nullopt);
 
-Duration LengthOf(sim::TimeUnit unit);
-
 // Rounds to nearest, and halves away from zero. Unset if the result is beyond 10^18.
 std::optional<std::int64_t> RoundCell(const CellNumber& number, int power_of_ten = 0);
 // `unit` applies unless the number has its own.

@@ -67,6 +67,14 @@ ColumnName ParseColumnName(std::string_view text) {
   return name;
 }
 
+Duration LengthOf(sim::TimeUnit unit) {
+  using namespace std::chrono_literals;
+  // In the order of the enum's values.
+  constexpr auto kLengths = std::to_array<Duration>({1ns, 1us, 1ms, 1s, 1min, 1h, 24h});
+  const auto index = static_cast<std::size_t>(unit);
+  return index < kLengths.size() ? kLengths[index] : 1s;
+}
+
 std::optional<std::size_t> ColumnNumber(const std::string& chosen) {
   std::size_t number = 0;
   if (!absl::SimpleAtoi(chosen, &number) || number == 0) return std::nullopt;
