@@ -7,10 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "bellows/model/explain.h"
 
 namespace bellows::internal {
 namespace {
@@ -89,12 +88,10 @@ ApiClient::ApiClient(ApiEndpoint endpoint, HttpSession session)
     : endpoint_(std::move(endpoint)), session_(std::move(session)) {}
 
 absl::StatusOr<ApiClient> ApiClient::Create(const kubernetes::Connection& connection) {
-  absl::StatusOr<ApiEndpoint> endpoint = ResolveEndpoint(connection);
-  if (!endpoint.ok()) return endpoint.status();
-  absl::StatusOr<HttpSession> session =
-      HttpSession::Create(endpoint->connection.ca_file, endpoint->loopback);
-  if (!session.ok()) return session.status();
-  return ApiClient(*std::move(endpoint), *std::move(session));
+  ASSIGN_OR_RETURN(ApiEndpoint endpoint, ResolveEndpoint(connection));
+  ASSIGN_OR_RETURN(HttpSession session,
+                   HttpSession::Create(endpoint.connection.ca_file, endpoint.loopback));
+  return ApiClient(std::move(endpoint), std::move(session));
 }
 
 std::string ApiClient::Path(std::string_view api_version, std::string_view resource,
@@ -107,9 +104,8 @@ std::string ApiClient::Path(std::string_view api_version, std::string_view resou
 absl::StatusOr<ApiObject> ApiClient::Call(const ApiRequest& request) {
   absl::StatusOr<ApiObject> object = Exchange(request);
   if (object.ok()) return object;
-  return absl::Status(object.status().code(),
-                      fmt::format("kubernetes: {} {}: {}", HttpMethod(request.verb), request.path,
-                                  std::string(object.status().message())));
+  return Prefixed(fmt::format("kubernetes: {} {}", HttpMethod(request.verb), request.path),
+                  object.status());
 }
 
 absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
@@ -121,23 +117,22 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
   }
   const Time deadline = std::min(request.deadline, After(start, endpoint_.connection.timeout));
   RefreshToken();
-  absl::StatusOr<HttpReply> reply = Send(request, deadline);
-  if (reply.ok() && reply->code == 401 && RefreshToken()) reply = Send(request, deadline);
-  if (!reply.ok()) return reply.status();
-
-  if (reply->code == 429 || (reply->code >= 500 && reply->retry_after.count() > 0)) {
-    quiet_until_ = After(std::chrono::steady_clock::now(),
-                         std::clamp(reply->retry_after, std::chrono::seconds(1), kMaxRetryAfter));
+  ASSIGN_OR_RETURN(HttpReply reply, Send(request, deadline));
+  if (reply.code == 401 && RefreshToken()) {
+    ASSIGN_OR_RETURN(reply, Send(request, deadline));
   }
-  if (reply->code == 409 && reply->repeated) {
+
+  if (reply.code == 429 || (reply.code >= 500 && reply.retry_after.count() > 0)) {
+    quiet_until_ = After(std::chrono::steady_clock::now(),
+                         std::clamp(reply.retry_after, std::chrono::seconds(1), kMaxRetryAfter));
+  }
+  if (reply.code == 409 && reply.repeated) {
     return absl::UnavailableError("the connection broke, and the write may have been applied");
   }
-  if (reply->code != 200 && reply->code != 201) return Refusal(*reply);
+  if (reply.code != 200 && reply.code != 201) return Refusal(reply);
 
-  ApiObject object;
-  object.json = ParseApiReply(reply->body);
+  ApiObject object{.json = ParseApiReply(reply.body), .created = reply.code == 201};
   object.version = object.TextAt({"metadata", "resourceVersion"});
-  object.created = reply->code == 201;
   if (!object.json.is_object()) {
     return absl::DataLossError(
         fmt::format("the reply is not a whole JSON object of at most {} levels", kMaxReplyDepth));
@@ -179,8 +174,7 @@ bool ApiClient::RefreshToken() {
 }
 
 absl::Status ApiClient::Refusal(const HttpReply& reply) const {
-  ApiObject status;
-  status.json = ParseApiReply(reply.body);
+  const ApiObject status{.json = ParseApiReply(reply.body)};
   std::string message = status.TextAt({"message"});
   if (message.empty()) message = reply.body;
   // A proxy's error page may echo the request.

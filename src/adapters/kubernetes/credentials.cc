@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "adapters/kubernetes/names.h"
 #include "base/file.h"
 #include "base/option_check.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
 
@@ -38,7 +38,7 @@ absl::StatusOr<std::string> ReadCredentialFile(std::string_view what, const std:
 // A line break in a token would start another header.
 bool IsBearerToken(std::string_view text) {
   return !text.empty() && text.size() < kMaxCredentialBytes &&
-         std::all_of(text.begin(), text.end(), [](char c) { return c > ' ' && c < '\x7F'; });
+         std::ranges::all_of(text, [](char c) { return c > ' ' && c < '\x7F'; });
 }
 
 absl::Status FillFromPod(kubernetes::Connection& connection) {
@@ -59,9 +59,9 @@ absl::Status FillFromPod(kubernetes::Connection& connection) {
     connection.token_file = folder + "/token";
   }
   if (connection.namespace_name.empty()) {
-    absl::StatusOr<std::string> name = ReadCredentialFile("namespace file", folder + "/namespace");
-    if (!name.ok()) return name.status();
-    connection.namespace_name = TrimSpace(*name);
+    ASSIGN_OR_RETURN(const std::string name,
+                     ReadCredentialFile("namespace file", folder + "/namespace"));
+    connection.namespace_name = TrimSpace(name);
   }
   return absl::OkStatus();
 }
@@ -103,17 +103,14 @@ void CheckServerUrl(ApiEndpoint& endpoint, OptionCheck& check) {
 }  // namespace
 
 absl::StatusOr<std::string> ReadTokenFile(const std::string& path) {
-  absl::StatusOr<std::string> token = ReadCredentialFile("token file", path);
-  if (!token.ok()) return token;
-  if (token->size() <= kMaxCredentialBytes) *token = std::string(TrimSpace(*token));
-  if (IsBearerToken(*token)) return token;
+  ASSIGN_OR_RETURN(std::string token, ReadCredentialFile("token file", path));
+  if (token.size() <= kMaxCredentialBytes) token = std::string(TrimSpace(token));
+  if (IsBearerToken(token)) return token;
   return CredentialFileError("token file", path, "it must hold one word of ASCII, under 16 KiB");
 }
 
 absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
-  if (connection.server.empty()) {
-    if (absl::Status filled = FillFromPod(connection); !filled.ok()) return filled;
-  }
+  if (connection.server.empty()) RETURN_IF_ERROR(FillFromPod(connection));
   if (connection.namespace_name.empty()) connection.namespace_name = "default";
   connection.token = std::string(TrimSpace(connection.token));
 
@@ -129,16 +126,13 @@ absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
                "empty when token_file is set")
       .Require(resolved.token.empty() || IsBearerToken(resolved.token), "token", "malformed",
                "one word of ASCII, under 16 KiB");
-  if (absl::Status checked = check.status(); !checked.ok()) return checked;
+  RETURN_IF_ERROR(check.status());
 
   if (!resolved.ca_file.empty()) {
-    const absl::StatusOr<std::string> ca = ReadCredentialFile("CA file", resolved.ca_file);
-    if (!ca.ok()) return ca.status();
+    RETURN_IF_ERROR(ReadCredentialFile("CA file", resolved.ca_file).status());
   }
   if (!resolved.token_file.empty()) {
-    absl::StatusOr<std::string> token = ReadTokenFile(resolved.token_file);
-    if (!token.ok()) return token.status();
-    resolved.token = *std::move(token);
+    ASSIGN_OR_RETURN(resolved.token, ReadTokenFile(resolved.token_file));
   }
   return endpoint;
 }

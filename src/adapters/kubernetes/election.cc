@@ -18,6 +18,7 @@
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
 #include "base/option_check.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
@@ -33,11 +34,11 @@ absl::Status CheckElectionOptions(const ElectionOptions& options) {
   return internal::OptionCheck("election")
       .Require(internal::IsDnsName(options.lease_name), "lease_name",
                internal::QuotedText(options.lease_name), internal::kDnsNameRule)
-      .Require(options.identity.size() <= 253 &&
-                   std::all_of(options.identity.begin(), options.identity.end(),
-                               [](char c) { return c >= ' ' && c < '\x7F'; }),
-               "identity", internal::QuotedText(options.identity),
-               "at most 253 printable ASCII characters")
+      .Require(
+          options.identity.size() <= 253 &&
+              std::ranges::all_of(options.identity, [](char c) { return c >= ' ' && c < '\x7F'; }),
+          "identity", internal::QuotedText(options.identity),
+          "at most 253 printable ASCII characters")
       .AtLeast("retry_period", options.retry_period, std::chrono::milliseconds(1))
       .Above("renew_deadline", options.renew_deadline, options.retry_period)
       .Above("lease_duration", options.lease_duration, options.renew_deadline)
@@ -91,8 +92,7 @@ class Election::Impl {
 
   std::optional<Term> term() const {
     const std::lock_guard lock(mutex_);
-    const Time now = Clock::now();
-    return term_ && term_->since <= now && now < term_->until ? term_ : std::nullopt;
+    return LeadsAt(Clock::now()) ? term_ : std::nullopt;
   }
 
   absl::Status status() const {
@@ -130,7 +130,7 @@ class Election::Impl {
   }
 
   absl::Status Campaign() {
-    absl::StatusOr<ApiObject> lease = Call(ApiRequest::Verb::kGet, "");
+    absl::StatusOr<ApiObject> lease = Get();
     if (absl::IsNotFound(lease.status())) return Create();
     if (!lease.ok()) return lease.status();
     if (Holds(*lease)) return Claim(*std::move(lease));
@@ -155,9 +155,7 @@ class Election::Impl {
                   {"metadata", {{"name", options_.lease_name}}}};
     absl::Status status = Claim(std::move(lease));
     // The loser of a race is told that its write lacks a version.
-    if (absl::IsInvalidArgument(status) && Call(ApiRequest::Verb::kGet, "").ok()) {
-      return absl::OkStatus();
-    }
+    if (absl::IsInvalidArgument(status) && Get().ok()) return absl::OkStatus();
     return status;
   }
 
@@ -179,8 +177,7 @@ class Election::Impl {
     may_hold_ = true;
 
     const Time sent = Clock::now();
-    const absl::StatusOr<ApiObject> written =
-        Call(ApiRequest::Verb::kPut, internal::ToJsonText(lease.json));
+    const absl::StatusOr<ApiObject> written = Put(lease);
     if (!written.ok()) {
       return absl::IsAborted(written.status()) ? absl::OkStatus() : written.status();
     }
@@ -188,10 +185,13 @@ class Election::Impl {
     return absl::OkStatus();
   }
 
+  // Needs mutex_.
+  bool LeadsAt(Time now) const { return term_ && term_->since <= now && now < term_->until; }
+
   void ExtendTerm(Time sent, bool lease_is_new) {
     const std::lock_guard lock(mutex_);
     const Time now = Clock::now();
-    const bool leading = term_ && term_->since <= now && now < term_->until;
+    const bool leading = LeadsAt(now);
     // A missing lease may have been deleted under a leader that has yet to notice.
     if (lease_is_new && !leading) not_before_ = After(now, options_.lease_duration);
     if (!leading) term_ = Term{.since = std::max(now, not_before_)};
@@ -210,11 +210,11 @@ class Election::Impl {
   absl::Status Resign() {
     // While a former leader may still act, the lease must run its course.
     if (!may_hold_ || found_missing_ || Clock::now() < not_before_) return absl::OkStatus();
-    absl::StatusOr<ApiObject> lease = Call(ApiRequest::Verb::kGet, "");
-    if (!lease.ok() || !Holds(*lease)) return lease.status();
-    lease->json["spec"]["holderIdentity"] = "";
-    lease->json["spec"]["leaseDurationSeconds"] = 1;
-    return Call(ApiRequest::Verb::kPut, internal::ToJsonText(lease->json)).status();
+    ASSIGN_OR_RETURN(ApiObject lease, Get());
+    if (!Holds(lease)) return absl::OkStatus();
+    lease.json["spec"]["holderIdentity"] = "";
+    lease.json["spec"]["leaseDurationSeconds"] = 1;
+    return Put(lease).status();
   }
 
   bool Holds(const ApiObject& lease) const {
@@ -222,11 +222,17 @@ class Election::Impl {
   }
 
   // One request that hangs must leave time for another before the term ends.
-  absl::StatusOr<ApiObject> Call(ApiRequest::Verb verb, std::string body) {
-    return client_.Call({.verb = verb,
+  Time RequestDeadline() const { return After(Clock::now(), options_.renew_deadline / 2); }
+
+  absl::StatusOr<ApiObject> Get() {
+    return client_.Call({.path = path_, .deadline = RequestDeadline()});
+  }
+
+  absl::StatusOr<ApiObject> Put(const ApiObject& lease) {
+    return client_.Call({.verb = ApiRequest::Verb::kPut,
                          .path = path_,
-                         .body = std::move(body),
-                         .deadline = After(Clock::now(), options_.renew_deadline / 2)});
+                         .body = internal::ToJsonText(lease.json),
+                         .deadline = RequestDeadline()});
   }
 
   const ElectionOptions options_;
@@ -252,11 +258,10 @@ class Election::Impl {
 
 absl::StatusOr<std::shared_ptr<Election>> Election::Join(const Connection& connection,
                                                          ElectionOptions options) {
-  if (absl::Status checked = CheckElectionOptions(options); !checked.ok()) return checked;
-  absl::StatusOr<ApiClient> client = ApiClient::Create(connection);
-  if (!client.ok()) return client.status();
+  RETURN_IF_ERROR(CheckElectionOptions(options));
+  ASSIGN_OR_RETURN(ApiClient client, ApiClient::Create(connection));
   try {
-    auto impl = std::make_unique<Impl>(*std::move(client), std::move(options));
+    auto impl = std::make_unique<Impl>(std::move(client), std::move(options));
     return std::shared_ptr<Election>(new Election(std::move(impl)));
   } catch (const std::exception& error) {
     return absl::ResourceExhaustedError(fmt::format("election: cannot start: {}", error.what()));

@@ -5,17 +5,19 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <optional>
 #include <utility>
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "adapters/kubernetes/hpa_metrics.h"
 #include "adapters/kubernetes/manifest_field.h"
 #include "adapters/kubernetes/yaml_tree.h"
 #include "base/file.h"
+#include "base/status.h"
 #include "base/text.h"
-#include "bellows/control/pool_options.h"
 #include "bellows/model/count.h"
 #include "bellows/model/explain.h"
+#include "bellows/model/snapshot.h"
 
 namespace bellows::internal {
 namespace {
@@ -64,7 +66,7 @@ std::vector<HpaCandidate> FindHpas(const YamlTree& tree, std::vector<std::string
                          .name = YamlText(metadata, "name"),
                          .namespace_name = YamlText(metadata, "namespace")});
       } else if (!kind.empty() && other_kinds.size() < kMaxHpaListed &&
-                 std::count(other_kinds.begin(), other_kinds.end(), QuotedText(kind)) == 0) {
+                 std::ranges::count(other_kinds, QuotedText(kind)) == 0) {
         other_kinds.push_back(QuotedText(kind));
       }
     }
@@ -162,15 +164,12 @@ void NoteHpaMetadata(const ManifestField& metadata) {
   }
 }
 
-absl::Status HpaProblems(const std::vector<std::string>& problems) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(problems.size(), kMaxHpaListed); ++i) {
-    text += (i > 0 ? "\n" : "") + problems[i];
+absl::Status HpaProblems(std::vector<std::string> problems) {
+  if (const std::size_t count = problems.size(); count > kMaxHpaListed) {
+    problems.resize(kMaxHpaListed);
+    problems.push_back(fmt::format("and {} more problems", count - kMaxHpaListed));
   }
-  if (problems.size() > kMaxHpaListed) {
-    text += fmt::format("\nand {} more problems", problems.size() - kMaxHpaListed);
-  }
-  return absl::InvalidArgumentError(text);
+  return absl::InvalidArgumentError(absl::StrJoin(problems, "\n"));
 }
 
 }  // namespace
@@ -180,27 +179,26 @@ namespace bellows::kubernetes {
 
 absl::StatusOr<Hpa> ParseHpa(std::string_view text, const HpaOptions& options) {
   internal::YamlTree tree;
-  if (absl::Status parsed = internal::ParseYaml(text, tree); !parsed.ok()) return parsed;
-  const absl::StatusOr<internal::HpaCandidate> chosen = internal::ChooseHpa(tree, options.name);
-  if (!chosen.ok()) return chosen.status();
+  RETURN_IF_ERROR(internal::ParseYaml(text, tree));
+  ASSIGN_OR_RETURN(const internal::HpaCandidate chosen, internal::ChooseHpa(tree, options.name));
 
   internal::ManifestFindings findings;
-  const auto version = internal::ManifestField(*chosen->versioned, findings)["apiVersion"];
+  const auto version = internal::ManifestField(*chosen.versioned, findings)["apiVersion"];
   if (version.text() != "autoscaling/v2" && version.text() != "autoscaling/v2beta2") {
     version.Refuse(
         "autoscaling/v2 or autoscaling/v2beta2; `kubectl get hpa.v2.autoscaling NAME -o yaml` "
         "prints any autoscaler that way");
-    return internal::HpaProblems(findings.problems);
+    return internal::HpaProblems(std::move(findings.problems));
   }
-  const internal::ManifestField root(*chosen->node, findings);
+  const internal::ManifestField root(*chosen.node, findings);
   root.ExpectMap({"apiVersion", "kind", "metadata", "spec", "status"});
   Hpa hpa;
-  if (!chosen->name.empty()) hpa.name = root["metadata"]["name"].Name();
-  if (!chosen->namespace_name.empty()) hpa.namespace_name = root["metadata"]["namespace"].Name();
+  if (!chosen.name.empty()) hpa.name = root["metadata"]["name"].Name();
+  if (!chosen.namespace_name.empty()) hpa.namespace_name = root["metadata"]["namespace"].Name();
   internal::NoteHpaMetadata(root["metadata"]);
   internal::ReadHpaSpec(root["spec"], options.input, hpa);
-  if (!findings.problems.empty()) return internal::HpaProblems(findings.problems);
-  if (absl::Status checked = Target(hpa.target)->Check(); !checked.ok()) return checked;
+  if (!findings.problems.empty()) return internal::HpaProblems(std::move(findings.problems));
+  RETURN_IF_ERROR(Target(hpa.target)->Check());
   hpa.notes = std::move(findings.notes);
   return hpa;
 }
@@ -211,12 +209,8 @@ absl::StatusOr<Hpa> LoadHpa(const std::string& path, const HpaOptions& options) 
   absl::StatusOr<Hpa> hpa = text.ok() ? ParseHpa(*text, options) : text.status();
   if (hpa.ok()) return hpa;
   const std::string prefix = internal::Printable(path) + ": ";
-  std::string message = prefix;
-  for (const char c : hpa.status().message()) {
-    message += c;
-    if (c == '\n') message += prefix;
-  }
-  return absl::Status(hpa.status().code(), message);
+  const std::string lines = absl::StrReplaceAll(hpa.status().message(), {{"\n", "\n" + prefix}});
+  return absl::Status(hpa.status().code(), prefix + lines);
 }
 
 }  // namespace bellows::kubernetes

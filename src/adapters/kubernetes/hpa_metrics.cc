@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "bellows/model/count.h"
 
@@ -56,20 +57,19 @@ void ReadHpaTarget(const ManifestField& target, HpaSource source, TargetMetric& 
 
 std::string HpaSelectorText(const ManifestField& selector) {
   if (!selector.OptionalMap({"matchLabels", "matchExpressions"})) return "";
-  std::string text;
+  std::vector<std::string> terms;
   const ManifestField labels = selector["matchLabels"];
   for (const std::string& key : labels.Keys()) {
-    text += fmt::format(" {} = {},", QuotedText(key), QuotedText(labels[key].text()));
+    terms.push_back(QuotedText(key) + " = " + QuotedText(labels[key].text()));
   }
   for (const ManifestField& term : selector["matchExpressions"].Items(100)) {
     if (!term.ExpectMap({"key", "operator", "values"})) continue;
-    text += fmt::format(" {} {}", QuotedText(term["key"].Name()), term["operator"].Name());
+    terms.push_back(fmt::format("{} {}", QuotedText(term["key"].Name()), term["operator"].Name()));
     for (const ManifestField& value : term["values"].Items(100)) {
-      text += " " + QuotedText(value.text());
+      terms.back() += " " + QuotedText(value.text());
     }
-    text += ",";
   }
-  return text.empty() ? "" : " where" + text.substr(0, text.size() - 1);
+  return terms.empty() ? "" : " where " + absl::StrJoin(terms, ", ");
 }
 
 void ReadHpaResource(const ManifestField& body, HpaSource source, HpaMetric& out) {
@@ -186,7 +186,7 @@ void ReadHpaMetrics(const ManifestField& spec, kubernetes::HpaInput input, kuber
                        .resource = "cpu"});
   }
   const auto per_instance = [](const HpaMetric& each) { return IsPerInstance(each.metric.kind); };
-  if (hpa.min_instances == 0 && std::all_of(metrics.begin(), metrics.end(), per_instance)) {
+  if (hpa.min_instances == 0 && std::ranges::all_of(metrics, per_instance)) {
     spec["minReplicas"].Refuse("at least 1 unless there is an Object or External metric");
   }
 

@@ -42,7 +42,7 @@ bool ManifestField::ExpectMap(const std::vector<std::string>& keys) const {
     return false;
   }
   for (const auto& [key, entry] : node_->entries) {
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
+    if (std::ranges::find(keys, key) != keys.end()) continue;
     const std::optional<std::size_t> nearest =
         key.size() < 64 ? NearestWord(key, keys) : std::nullopt;
     findings_->problems.push_back(fmt::format(
@@ -103,7 +103,7 @@ double ManifestField::Quantity(bool allow_zero) const {
 }
 
 std::optional<std::size_t> ManifestField::OneOf(const std::vector<std::string>& words) const {
-  const auto found = std::find(words.begin(), words.end(), text());
+  const auto found = std::ranges::find(words, text());
   if (found != words.end()) return static_cast<std::size_t>(found - words.begin());
   Refuse(Alternatives(words));
   return std::nullopt;

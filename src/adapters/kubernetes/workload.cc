@@ -9,8 +9,8 @@
 
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
-#include "adapters/kubernetes/pause_reader.h"
 #include "base/option_check.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/model/count.h"
 
@@ -43,6 +43,67 @@ std::optional<int> ReplicasOfScale(const ApiObject& scale, const char* section) 
   if (!count.is_number_unsigned() || count.get<std::uint64_t>() > kMaxCount) return std::nullopt;
   return count.get<int>();
 }
+
+// Every direction that either suspends.
+Paused EitherPause(Paused a, Paused b) {
+  if (a == Paused::kNo || a == b) return b;
+  return b == Paused::kNo ? a : Paused::kFully;
+}
+
+// Whoever wrote a value that we do not know more likely meant to pause than not to.
+Paused PauseOfAnnotation(const std::string& key, std::string_view text) {
+  const std::string value = LowerAscii(TrimSpace(text));
+  if (key == "autoscaling.keda.sh/paused-replicas") return Paused::kFully;
+  if (value == "false" || value == "f" || value == "0" || value == "no") return Paused::kNo;
+  if (key == "autoscaling.keda.sh/paused") return Paused::kFully;
+  if (key == "autoscaling.keda.sh/paused-scale-out") return Paused::kGrowing;
+  if (key == "autoscaling.keda.sh/paused-scale-in") return Paused::kShrinking;
+  if (key != "bellows/paused") return Paused::kNo;
+  if (value == "growing") return Paused::kGrowing;
+  return value == "shrinking" ? Paused::kShrinking : Paused::kFully;
+}
+
+Paused PauseOfAnnotations(const nlohmann::json& annotations) {
+  Paused paused = Paused::kNo;
+  if (!annotations.is_object()) return paused;
+  for (const auto& [key, value] : annotations.items()) {
+    if (!value.is_string()) continue;
+    paused = EitherPause(paused, PauseOfAnnotation(key, value.get<std::string>()));
+  }
+  return paused;
+}
+
+// Reads a workload's pause annotations, which its scale subresource does not show.
+class PauseReader {
+ public:
+  // `version` is that of a scale that was just read. An annotation added since then makes a write
+  // on that version fail, so none is missed. Where RBAC forbids the read, the last answer stands.
+  absl::StatusOr<Paused> Read(ApiClient& client, const std::string& path,
+                              const std::string& version) {
+    const Time now = std::chrono::steady_clock::now();
+    if (version == version_ && now < expiry_) return paused_;
+
+    const absl::StatusOr<ApiObject> object =
+        client.Call({.verb = ApiRequest::Verb::kGetMetadata, .path = path});
+    if (object.ok()) {
+      paused_ = PauseOfAnnotations(object->At({"metadata", "annotations"}));
+      expiry_ = Time::max();
+    } else if (absl::IsPermissionDenied(object.status())) {
+      // The right may be granted later, but a refusal in every round would flood the audit log.
+      expiry_ = After(now, std::chrono::minutes(1));
+    } else {
+      return object.status();
+    }
+    version_ = version;
+    return paused_;
+  }
+
+ private:
+  Paused paused_ = Paused::kNo;
+  // The answer holds for this version, until this time.
+  std::string version_;
+  Time expiry_;
+};
 
 // Tells a zero that the pool may leave from one that an operator wants kept.
 class ZeroWatch {
@@ -80,16 +141,13 @@ class WorkloadAccessor final : public PoolAccessor {
       : options_(std::move(options)),
         measure_(std::move(measure)),
         client_(std::move(client)),
-        path_(client_.Path(options_.api_version, options_.resource, options_.name)),
-        pause_(path_) {}
+        path_(client_.Path(options_.api_version, options_.resource, options_.name)) {}
 
   absl::Status Observe(Snapshot& snapshot) override {
     // Read first, so that what is observed falls inside the term.
     const std::optional<kubernetes::Term> term = CurrentTerm();
-    if (options_.election && !term) {
-      // Otherwise a copy that can never lead would look like a healthy standby.
-      if (absl::Status election = options_.election->status(); !election.ok()) return election;
-    }
+    // A copy that can never lead must not look like a healthy standby.
+    if (options_.election && !term) RETURN_IF_ERROR(options_.election->status());
     const absl::StatusOr<ApiObject> scale = client_.Call({.path = path_ + "/scale"});
     if (!scale.ok()) return WithHint(scale.status());
     const std::optional<int> requested = ReplicasOfScale(*scale, "spec");
@@ -98,16 +156,13 @@ class WorkloadAccessor final : public PoolAccessor {
       return absl::DataLossError(
           fmt::format("kubernetes: GET {}/scale: the reply is not a valid Scale", path_));
     }
-    const absl::StatusOr<Paused> paused = pause_.Read(client_, scale->version);
-    if (!paused.ok()) return paused.status();
+    ASSIGN_OR_RETURN(const Paused paused, pause_.Read(client_, path_, scale->version));
 
     snapshot.requested_instances = *requested;
     snapshot.observed_instances = *observed;
-    if (measure_) {
-      if (absl::Status measured = measure_(snapshot); !measured.ok()) return measured;
-    }
+    if (measure_) RETURN_IF_ERROR(measure_(snapshot));
     snapshot.version = scale->version;
-    snapshot.paused = EitherPause(snapshot.paused, *paused);
+    snapshot.paused = EitherPause(snapshot.paused, paused);
     if (options_.election) ApplyTerm(term, snapshot);
     const bool held = zero_.Observe(*requested, scale->version, !snapshot.standby);
     if (options_.scale_to_zero ? held : *requested == 0) snapshot.unsettled = true;
@@ -186,10 +241,9 @@ namespace bellows::kubernetes {
 absl::StatusOr<std::shared_ptr<PoolAccessor>> OpenWorkload(const Connection& connection,
                                                            WorkloadOptions options,
                                                            Measure measure) {
-  if (absl::Status checked = internal::CheckWorkloadOptions(options); !checked.ok()) return checked;
-  absl::StatusOr<internal::ApiClient> client = internal::ApiClient::Create(connection);
-  if (!client.ok()) return client.status();
-  return std::make_shared<internal::WorkloadAccessor>(*std::move(client), std::move(options),
+  RETURN_IF_ERROR(internal::CheckWorkloadOptions(options));
+  ASSIGN_OR_RETURN(internal::ApiClient client, internal::ApiClient::Create(connection));
+  return std::make_shared<internal::WorkloadAccessor>(std::move(client), std::move(options),
                                                       std::move(measure));
 }
 

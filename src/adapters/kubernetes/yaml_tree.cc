@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/encoding.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "bellows/model/explain.h"
 
@@ -177,7 +178,7 @@ std::string ReadableYaml(std::string_view bytes) {
 // yaml-cpp's messages seldom name the likely cause, and may be about a line soon after it.
 std::string YamlProblem(std::string_view text, const YAML::Exception& error) {
   // An error at the very end belongs to the user's last line, not to those that we added.
-  const auto lines = static_cast<int>(std::count(text.begin(), text.end(), '\n')) - 1;
+  const auto lines = static_cast<int>(std::ranges::count(text, '\n')) - 1;
   const int line = std::clamp(error.mark.line + 1, 1, std::max(lines, 1));
   if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
     return fmt::format("a quote that opens by line {} is never closed", line);
@@ -211,9 +212,8 @@ absl::Status ParseYaml(std::string_view bytes, YamlTree& tree) {
   if (bytes.size() > kMaxYamlBytes) {
     return absl::InvalidArgumentError(fmt::format("larger than {} MiB", kMaxYamlBytes >> 20));
   }
-  const absl::StatusOr<std::string> text = DecodeText(bytes);
-  if (!text.ok()) return text.status();
-  std::string readable = ReadableYaml(*text);
+  ASSIGN_OR_RETURN(const std::string text, DecodeText(bytes));
+  std::string readable = ReadableYaml(text);
   // yaml-cpp lets an unclosed quote swallow the rest of the text, unless another document follows.
   readable += readable.ends_with('\n') ? "---\n" : "\n---\n";
   try {
