@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "base/contain.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 
 namespace bellows {
@@ -26,58 +27,58 @@ using prometheus::Gauge;
 using prometheus::Histogram;
 using Labels = std::map<std::string, std::string>;
 
+// A gauge exists only while it has a value.
+using Reading = std::optional<Fact>;
+
+// Unset while the strategy cannot tell.
+template <auto kField>
+Reading OfObjective(const RoundReport& report) {
+  const std::optional<ObjectiveStatus>& objective = report.decision.objective;
+  return objective ? Reading((*objective).*kField) : std::nullopt;
+}
+
 struct GaugeSpec {
   const char* name;
   const char* help;
-  Fact (*read)(const RoundReport& report);
+  Reading (*read)(const RoundReport& report);
 };
 
 // clang-format off
-constexpr std::array<GaugeSpec, 13> kGauges = {{
+constexpr std::array<GaugeSpec, 17> kGauges = {{
     {"bellows_current_instances", "Instances that are ready or booting.",
-     [](const RoundReport& r) -> Fact { return r.decision.current_instances; }},
+     [](const RoundReport& r) -> Reading { return r.decision.current_instances; }},
     {"bellows_wanted_instances", "The strategy's raw wish, before any guard.",
-     [](const RoundReport& r) -> Fact { return r.decision.wanted_instances; }},
+     [](const RoundReport& r) -> Reading { return r.decision.wanted_instances; }},
     {"bellows_target_instances", "The size that was decided.",
-     [](const RoundReport& r) -> Fact { return r.decision.target_instances; }},
+     [](const RoundReport& r) -> Reading { return r.decision.target_instances; }},
     {"bellows_ready_instances", "Instances that take work.",
-     [](const RoundReport& r) -> Fact { return r.status.ready_instances; }},
+     [](const RoundReport& r) -> Reading { return r.status.ready_instances; }},
     {"bellows_booting_instances", "Instances that are launched but not ready.",
-     [](const RoundReport& r) -> Fact { return r.status.booting_instances; }},
+     [](const RoundReport& r) -> Reading { return r.status.booting_instances; }},
     {"bellows_draining_instances", "Instances that finish their work before release.",
-     [](const RoundReport& r) -> Fact { return r.status.draining_instances; }},
+     [](const RoundReport& r) -> Reading { return r.status.draining_instances; }},
     {"bellows_min_instances", "The minimum in force.",
-     [](const RoundReport& r) -> Fact { return r.status.min_instances; }},
+     [](const RoundReport& r) -> Reading { return r.status.min_instances; }},
     {"bellows_max_instances", "The maximum in force.",
-     [](const RoundReport& r) -> Fact { return r.status.max_instances; }},
+     [](const RoundReport& r) -> Reading { return r.status.max_instances; }},
     {"bellows_backlog_age_seconds", "How long jobs have been queued without a break.",
-     [](const RoundReport& r) -> Fact { return r.status.backlog_age; }},
+     [](const RoundReport& r) -> Reading { return r.status.backlog_age; }},
     {"bellows_launch_failures", "Rounds with a failed launch since the last success.",
-     [](const RoundReport& r) -> Fact { return r.status.launch_failures; }},
+     [](const RoundReport& r) -> Reading { return r.status.launch_failures; }},
     {"bellows_blind", "1 if the last round lacked data that the strategy needs, or failed.",
-     [](const RoundReport& r) -> Fact { return r.decision.blind; }},
+     [](const RoundReport& r) -> Reading { return r.decision.blind; }},
     {"bellows_floor_unreachable", "1 while the minimum cannot be had.",
-     [](const RoundReport& r) -> Fact { return r.status.floor_unreachable; }},
+     [](const RoundReport& r) -> Reading { return r.status.floor_unreachable; }},
     {"bellows_rival_controller", "1 while someone else keeps changing the pool.",
-     [](const RoundReport& r) -> Fact { return r.status.rival_controller; }},
-}};
-
-// Each exists only while the strategy can tell its value.
-struct ObjectiveGaugeSpec {
-  const char* name;
-  const char* help;
-  std::optional<double> (*read)(const ObjectiveStatus& status);
-};
-
-constexpr std::array<ObjectiveGaugeSpec, 4> kObjectiveGauges = {{
+     [](const RoundReport& r) -> Reading { return r.status.rival_controller; }},
     {"bellows_forecast_slots", "The most slots that jobs are expected to need within a boot.",
-     [](const ObjectiveStatus& s) { return s.forecast_slots; }},
+     OfObjective<&ObjectiveStatus::forecast_slots>},
     {"bellows_late_jobs_ratio", "The share of jobs that waited longer than the objective allows.",
-     [](const ObjectiveStatus& s) { return s.late_share; }},
+     OfObjective<&ObjectiveStatus::late_share>},
     {"bellows_budget_left_ratio", "The unused share of the allowed late jobs; negative if missed.",
-     [](const ObjectiveStatus& s) { return s.budget_left; }},
+     OfObjective<&ObjectiveStatus::budget_left>},
     {"bellows_objective_out_of_reach", "1 while the objective cannot be met unless someone acts.",
-     [](const ObjectiveStatus& s) { return std::optional<double>(s.out_of_reach); }},
+     OfObjective<&ObjectiveStatus::out_of_reach>},
 }};
 // clang-format on
 
@@ -137,10 +138,6 @@ struct Families {
     for (const GaugeSpec& spec : kGauges) {
       gauges.push_back(&Register(prometheus::BuildGauge(), spec.name, spec.help, registry));
     }
-    for (const ObjectiveGaugeSpec& spec : kObjectiveGauges) {
-      objective_gauges.push_back(
-          &Register(prometheus::BuildGauge(), spec.name, spec.help, registry));
-    }
   }
 
   Family<Gauge>& held_by;
@@ -149,7 +146,6 @@ struct Families {
   Family<Counter>& errors;
   Family<Histogram>& latency;
   std::vector<Family<Gauge>*> gauges;
-  std::vector<Family<Gauge>*> objective_gauges;
   const Histogram::BucketBoundaries latency_buckets = {1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10};
 };
 
@@ -164,28 +160,21 @@ class PoolSeries {
         errors_(families.errors),
         latency_(families.latency) {
     for (Family<Gauge>* family : families.gauges) gauges_.emplace_back(*family);
-    for (Family<Gauge>* family : families.objective_gauges) objective_gauges_.emplace_back(*family);
   }
 
   void Record(const RoundReport& report) {
     const auto plain = [&] { return With({}); };
     for (std::size_t i = 0; i < kGauges.size(); ++i) {
-      gauges_[i].Get(0, plain).Set(kGauges[i].read(report).value);
+      if (const Reading reading = kGauges[i].read(report)) {
+        gauges_[i].Get(0, plain).Set(reading->value);
+      } else {
+        gauges_[i].Clear();
+      }
     }
     errors_.Get(0, plain).Increment(report.error.ok() ? 0 : 1);
     latency_.Get(0, plain, families_.latency_buckets).Observe(Seconds(report.latency).count());
 
     const Decision& decision = report.decision;
-    for (std::size_t i = 0; i < kObjectiveGauges.size(); ++i) {
-      const std::optional<double> value =
-          decision.objective ? kObjectiveGauges[i].read(*decision.objective) : std::nullopt;
-      if (value) {
-        objective_gauges_[i].Get(0, plain).Set(*value);
-      } else {
-        objective_gauges_[i].Clear();
-      }
-    }
-
     Gauge& guard = held_by_.Get(decision.held_by, [&] {
       return With({{"guard", std::string(Name(decision.held_by))}});
     });
@@ -214,7 +203,6 @@ class PoolSeries {
   const Families& families_;
   std::string pool_;
   std::vector<Series<Gauge>> gauges_;
-  std::vector<Series<Gauge>> objective_gauges_;
   Series<Gauge, Guard> held_by_;
   Series<Counter, std::pair<bool, Reason>> scalings_;
   Series<Counter, Event::Kind> events_;
@@ -262,9 +250,8 @@ absl::StatusOr<std::shared_ptr<MetricsSink>> MakePrometheusSink(
     std::shared_ptr<prometheus::Registry> registry) {
   if (!registry) return absl::InvalidArgumentError("registry is null, but must be set");
   std::shared_ptr<MetricsSink> sink;
-  const absl::Status status =
-      internal::ContainVoid([&] { sink = std::make_shared<PrometheusSink>(std::move(registry)); });
-  if (!status.ok()) return internal::Blame("registering the metrics", status);
+  const auto make = [&] { sink = std::make_shared<PrometheusSink>(std::move(registry)); };
+  RETURN_IF_ERROR(internal::Blame("registering the metrics", internal::ContainVoid(make)));
   return sink;
 }
 
