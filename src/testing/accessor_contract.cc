@@ -38,9 +38,12 @@ class PoolWatcher {
                                 .status());
     pool_ = contract.make();
     if (!pool_) throw CheckFailure("make returned null");
+    start_ = Observe();
   }
 
   Accessor& pool() { return *pool_; }
+  // The pool as it was before the check.
+  const Snapshot& start() const { return start_; }
 
   Snapshot Observe() {
     Snapshot snapshot;
@@ -73,6 +76,7 @@ class PoolWatcher {
  private:
   const AccessorContract<Accessor>& contract_;
   std::shared_ptr<Accessor> pool_;
+  Snapshot start_;
 };
 
 class CountProbe : public PoolWatcher<PoolAccessor, PoolKind::kCount> {
@@ -89,7 +93,8 @@ class CountProbe : public PoolWatcher<PoolAccessor, PoolKind::kCount> {
           });
   }
 
-  void AwaitSize(int instances) {
+  void ResizeAndAwait(int instances) {
+    Resize(instances);
     Await(fmt::format("requested_instances to be {}", instances),
           [&](const Snapshot& seen) { return seen.requested_instances == instances; });
   }
@@ -101,19 +106,9 @@ class CountProbe : public PoolWatcher<PoolAccessor, PoolKind::kCount> {
     throw CheckFailure(
         fmt::format("requested_instances went from {} to {} after {}", instances, size, after));
   }
-};
 
-// `check` is given the pool's size at the start, which is put back afterwards.
-AssertionResult WithCountProbe(const PoolAccessorContract& contract,
-                               const std::function<void(CountProbe&, int)>& check) {
-  return internal::RunCheck([&] {
-    CountProbe probe(contract);
-    const int size = probe.Observe().requested_instances;
-    const AssertionResult result = internal::RunCheck([&] { check(probe, size); });
-    const AssertionResult put_back = internal::RunCheck([&] { probe.Resize(size); });
-    if (!result || !put_back) throw CheckFailure(result ? put_back.message() : result.message());
-  });
-}
+  void PutBack() { Resize(start().requested_instances); }
+};
 
 bool CameFrom(const Instance& instance, std::string_view launch_id) {
   return instance.id == launch_id || instance.launch_id == launch_id;
@@ -128,8 +123,7 @@ const Instance* FindLaunch(const Snapshot& snapshot, std::string_view launch_id)
 
 class InstanceProbe : public PoolWatcher<InstancePoolAccessor, PoolKind::kInstances> {
  public:
-  explicit InstanceProbe(const InstanceAccessorContract& contract)
-      : PoolWatcher(contract), before_(Observe().instances) {}
+  using PoolWatcher::PoolWatcher;
 
   // In the planner's form, and unlike those of earlier runs against the same pool.
   static std::string NewId() {
@@ -162,8 +156,8 @@ class InstanceProbe : public PoolWatcher<InstancePoolAccessor, PoolKind::kInstan
 
   void AwaitGone(const std::string& launch_id) {
     Await("a released instance to leave the list", [&](const Snapshot& seen) {
-      return std::none_of(seen.instances.begin(), seen.instances.end(),
-                          [&](const Instance& each) { return CameFrom(each, launch_id); });
+      return std::ranges::none_of(seen.instances,
+                                  [&](const Instance& each) { return CameFrom(each, launch_id); });
     });
   }
 
@@ -173,8 +167,9 @@ class InstanceProbe : public PoolWatcher<InstancePoolAccessor, PoolKind::kInstan
     return Observe();
   }
 
-  void RequireUntouched(const Snapshot& seen, std::string_view after) const {
-    for (const Instance& old : before_) {
+  void RequireUntouched(std::string_view after) {
+    const Snapshot seen = Observe();
+    for (const Instance& old : start().instances) {
       const Instance* const now = FindLaunch(seen, old.id);
       if (!TakesWork(old.state) || (now != nullptr && TakesWork(now->state))) continue;
       throw CheckFailure(fmt::format("instance \"{}\" stopped taking work after {}",
@@ -182,7 +177,7 @@ class InstanceProbe : public PoolWatcher<InstancePoolAccessor, PoolKind::kInstan
     }
   }
 
-  void ReleaseLaunches() {
+  void PutBack() {
     const Snapshot seen = Observe();
     for (const std::string& launch_id : launches_) {
       const Instance* const instance = FindLaunch(seen, launch_id);
@@ -193,27 +188,24 @@ class InstanceProbe : public PoolWatcher<InstancePoolAccessor, PoolKind::kInstan
  private:
   void RequireNoStrangers(const Snapshot& seen) const {
     for (const Instance& instance : seen.instances) {
-      const auto is_it = [&](const Instance& old) { return old.id == instance.id; };
+      if (std::ranges::count(start().instances, instance.id, &Instance::id) > 0) continue;
       const auto made_it = [&](const std::string& id) { return CameFrom(instance, id); };
-      if (std::any_of(before_.begin(), before_.end(), is_it) ||
-          std::any_of(launches_.begin(), launches_.end(), made_it)) {
-        continue;
-      }
+      if (std::ranges::any_of(launches_, made_it)) continue;
       throw CheckFailure(fmt::format("the new instance \"{}\" is listed without its launch id",
                                      internal::Printable(instance.id)));
     }
   }
 
-  std::vector<Instance> before_;
   std::vector<std::string> launches_;
 };
 
-AssertionResult WithInstanceProbe(const InstanceAccessorContract& contract,
-                                  const std::function<void(InstanceProbe&)>& check) {
+// Puts the pool back afterwards, even if `check` fails.
+template <typename Probe, typename Contract>
+AssertionResult WithProbe(const Contract& contract, void (*check)(Probe&)) {
   return internal::RunCheck([&] {
-    InstanceProbe probe(contract);
+    Probe probe(contract);
     const AssertionResult result = internal::RunCheck([&] { check(probe); });
-    const AssertionResult put_back = internal::RunCheck([&] { probe.ReleaseLaunches(); });
+    const AssertionResult put_back = internal::RunCheck([&] { probe.PutBack(); });
     if (!result || !put_back) throw CheckFailure(result ? put_back.message() : result.message());
   });
 }
@@ -221,34 +213,33 @@ AssertionResult WithInstanceProbe(const InstanceAccessorContract& contract,
 }  // namespace
 
 AssertionResult ObservingChangesNothing(const PoolAccessorContract& contract) {
-  return WithCountProbe(
-      contract, [](CountProbe& probe, int size) { probe.RequireSize(size, "being observed"); });
+  return WithProbe<CountProbe>(contract, [](CountProbe& probe) {
+    probe.RequireSize(probe.start().requested_instances, "being observed");
+  });
 }
 
 AssertionResult ShowsAResize(const PoolAccessorContract& contract) {
-  return WithCountProbe(contract, [](CountProbe& probe, int size) {
-    for (const int instances : {size + 2, size + 1, size}) {
-      probe.Resize(instances);
-      probe.AwaitSize(instances);
-    }
+  return WithProbe<CountProbe>(contract, [](CountProbe& probe) {
+    const int size = probe.start().requested_instances;
+    for (const int instances : {size + 2, size + 1, size}) probe.ResizeAndAwait(instances);
   });
 }
 
 AssertionResult RepeatsAResizeSafely(const PoolAccessorContract& contract) {
-  return WithCountProbe(contract, [](CountProbe& probe, int size) {
-    probe.Resize(size + 1);
-    probe.AwaitSize(size + 1);
+  return WithProbe<CountProbe>(contract, [](CountProbe& probe) {
+    const int size = probe.start().requested_instances;
+    probe.ResizeAndAwait(size + 1);
     probe.Resize(size + 1);
     probe.RequireSize(size + 1, "a repeated Resize()");
   });
 }
 
 AssertionResult RefusesAStaleVersion(const PoolAccessorContract& contract) {
-  return WithCountProbe(contract, [](CountProbe& probe, int size) {
+  return WithProbe<CountProbe>(contract, [](CountProbe& probe) {
+    const int size = probe.start().requested_instances;
     const std::string stale = probe.Observe().version;
     if (stale.empty()) return;
-    probe.Resize(size + 1);
-    probe.AwaitSize(size + 1);
+    probe.ResizeAndAwait(size + 1);
     const absl::Status status = probe.pool().Resize(size + 2, stale);
     if (!absl::IsAborted(status)) {
       throw CheckFailure(
@@ -259,25 +250,25 @@ AssertionResult RefusesAStaleVersion(const PoolAccessorContract& contract) {
 }
 
 AssertionResult EchoesALaunchId(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract,
-                           [](InstanceProbe& probe) { probe.AwaitReady(probe.Launch()); });
+  return WithProbe<InstanceProbe>(contract,
+                                  [](InstanceProbe& probe) { probe.AwaitReady(probe.Launch()); });
 }
 
 AssertionResult RepeatsALaunchSafely(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string launch = probe.Launch();
     RequireOk("a repeated Launch()", probe.pool().Launch(launch));
     probe.AwaitReady(launch);
     RequireOk("a repeated Launch()", probe.pool().Launch(launch));
     const std::vector<Instance> listed = probe.AfterABoot().instances;
-    const auto copies = std::count_if(listed.begin(), listed.end(),
-                                      [&](const Instance& each) { return CameFrom(each, launch); });
+    const auto copies =
+        std::ranges::count_if(listed, [&](const Instance& each) { return CameFrom(each, launch); });
     if (copies != 1) throw CheckFailure(fmt::format("one launch id gave {} instances", copies));
   });
 }
 
 AssertionResult DrainsAndTakesBack(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string launch = probe.Launch();
     const std::string id = probe.AwaitReady(launch);
     for (const bool draining : {true, true, false, false}) {
@@ -287,13 +278,13 @@ AssertionResult DrainsAndTakesBack(const InstanceAccessorContract& contract) {
                        [&](InstanceState state) {
                          return draining ? state == InstanceState::kDraining : TakesWork(state);
                        });
-      probe.RequireUntouched(probe.Observe(), "another was drained");
+      probe.RequireUntouched("another was drained");
     }
   });
 }
 
 AssertionResult KeepsABootingInstanceBarred(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string launch = probe.Launch();
     RequireOk("SetDraining() by launch id", probe.pool().SetDraining(launch, true));
     const Snapshot seen = probe.AfterABoot();
@@ -305,7 +296,7 @@ AssertionResult KeepsABootingInstanceBarred(const InstanceAccessorContract& cont
 }
 
 AssertionResult ReleasesAnInstance(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string launch = probe.Launch();
     const std::string bystander = probe.Launch();
     const std::string id = probe.AwaitReady(launch);
@@ -316,12 +307,12 @@ AssertionResult ReleasesAnInstance(const InstanceAccessorContract& contract) {
     RequireOkOrNotFound("a repeated Release()", probe.pool().Release(id));
     probe.Wait();
     probe.AwaitState(bystander, "an instance that was not released to stay", TakesWork);
-    probe.RequireUntouched(probe.Observe(), "another was released");
+    probe.RequireUntouched("another was released");
   });
 }
 
 AssertionResult CancelsALaunch(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string launch = probe.Launch();
     RequireOkOrNotFound("Release() by launch id", probe.pool().Release(launch));
     probe.AfterABoot();
@@ -330,7 +321,7 @@ AssertionResult CancelsALaunch(const InstanceAccessorContract& contract) {
 }
 
 AssertionResult IgnoresUnknownIds(const InstanceAccessorContract& contract) {
-  return WithInstanceProbe(contract, [](InstanceProbe& probe) {
+  return WithProbe<InstanceProbe>(contract, [](InstanceProbe& probe) {
     const std::string bystander = probe.Launch();
     probe.AwaitReady(bystander);
     const std::string unknown = InstanceProbe::NewId();
@@ -341,7 +332,7 @@ AssertionResult IgnoresUnknownIds(const InstanceAccessorContract& contract) {
     RequireOkOrNotFound("Release() of an unknown id", probe.pool().Release(unknown));
     probe.Wait();
     probe.AwaitState(bystander, "an instance that was not named to stay", TakesWork);
-    probe.RequireUntouched(probe.Observe(), "calls with an unknown id");
+    probe.RequireUntouched("calls with an unknown id");
   });
 }
 

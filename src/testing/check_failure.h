@@ -6,7 +6,6 @@
 
 #include <functional>
 #include <stdexcept>
-#include <string>
 
 namespace bellows::internal {
 

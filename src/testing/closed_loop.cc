@@ -13,6 +13,10 @@
 namespace bellows::internal {
 namespace {
 
+void RequireSoundSetUp(const absl::Status& status) {
+  if (!status.ok()) throw CheckFailure(std::string(status.message()));
+}
+
 // The planner quietly mends such proposals, but in a test they are worth knowing about.
 StrategyPtr RefuseInvalidProposals(std::shared_ptr<Strategy> strategy) {
   return MakeStrategy([strategy = std::move(strategy)](const Snapshot& snapshot,
@@ -33,19 +37,15 @@ StrategyPtr RefuseInvalidProposals(std::shared_ptr<Strategy> strategy) {
 
 ClosedLoop::ClosedLoop(const testing::StrategyContract& contract, PoolKind kind)
     : contract_(contract), kind_(kind) {
-  const absl::Status sound =
-      OptionCheck("contract")
-          .Require(contract.make != nullptr, "make", "null", "set")
-          .AtLeast("patience", contract.patience, 4 * Seconds(contract.pool.interval))
-          .AtLeast("light_load_instances", contract.light_load_instances, 0)
-          .Above("heavy_load_instances", contract.heavy_load_instances,
-                 contract.light_load_instances)
-          .status();
-  if (!sound.ok()) throw CheckFailure(std::string(sound.message()));
+  RequireSoundSetUp(OptionCheck("contract")
+                        .Require(contract.make != nullptr, "make", "null", "set")
+                        .AtLeast("patience", contract.patience, 4 * Seconds(contract.pool.interval))
+                        .AtLeast("light_load_instances", contract.light_load_instances, 0)
+                        .Above("heavy_load_instances", contract.heavy_load_instances,
+                               contract.light_load_instances)
+                        .status());
   StrategyPtr strategy = contract.make();
-  if (const absl::Status status = CheckStrategy(strategy); !status.ok()) {
-    throw CheckFailure(std::string(status.message()));
-  }
+  RequireSoundSetUp(CheckStrategy(strategy));
 
   PoolOptions options = contract.pool;
   options.launch_id_seed = 1;
@@ -53,7 +53,7 @@ ClosedLoop::ClosedLoop(const testing::StrategyContract& contract, PoolKind kind)
     pool_ = pool;
     auto controller =
         Controller::Create(options, RefuseInvalidProposals(std::move(strategy)), std::move(pool));
-    if (!controller.ok()) throw CheckFailure(std::string(controller.status().message()));
+    RequireSoundSetUp(controller.status());
     controller_ = *std::move(controller);
   };
   const testing::FakePoolOptions fake = {.instances = contract.light_load_instances,
@@ -65,14 +65,6 @@ ClosedLoop::ClosedLoop(const testing::StrategyContract& contract, PoolKind kind)
     attach(std::make_shared<testing::FakeInstancePool>(fake));
   }
   Spoil(nullptr);
-}
-
-std::vector<Decision> ClosedLoop::Light(Duration duration) {
-  return Run(contract_.light_load_instances, duration);
-}
-
-std::vector<Decision> ClosedLoop::Heavy(Duration duration) {
-  return Run(contract_.heavy_load_instances, duration);
 }
 
 std::vector<Decision> ClosedLoop::Run(int load_instances, Duration duration) {

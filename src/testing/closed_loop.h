@@ -19,8 +19,12 @@ class ClosedLoop {
   ClosedLoop(const testing::StrategyContract& contract, PoolKind kind);
 
   // Each keeps up its load for `duration`, and returns the decisions made meanwhile.
-  std::vector<Decision> Light(Duration duration);
-  std::vector<Decision> Heavy(Duration duration);
+  std::vector<Decision> Light(Duration duration) {
+    return Run(contract_.light_load_instances, duration);
+  }
+  std::vector<Decision> Heavy(Duration duration) {
+    return Run(contract_.heavy_load_instances, duration);
+  }
 
   // Edits later snapshots, after the contract's signals were added. Null stops that.
   void Spoil(const std::function<void(Snapshot&)>& spoil);

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "base/status.h"
 #include "bellows/model/explain.h"
 #include "testing/described_matcher.h"
 
@@ -30,8 +31,7 @@ std::string ScoreLine(const sim::Score& score) {
 }
 
 Comparison FailedRun(std::string_view whose, const absl::Status& status) {
-  return {.status = {status.code(), fmt::format("the run of the {} failed: {}", whose,
-                                                std::string(status.message()))}};
+  return {.status = internal::Prefixed(fmt::format("the run of the {} failed", whose), status)};
 }
 
 }  // namespace

@@ -85,9 +85,7 @@ void FakeWorkers::MatchRequestedSize() {
                       state != InstanceState::kBooting, worker.jobs.size());
   };
   for (int present = size(); present > *requested_instances_; --present) {
-    std::min_element(workers_.rbegin(), workers_.rend(), [&](const Worker& a, const Worker& b) {
-      return rank(a) < rank(b);
-    })->draining_since = now_;
+    std::ranges::min_element(workers_.rbegin(), workers_.rend(), {}, rank)->draining_since = now_;
   }
   std::erase_if(workers_, [](const Worker& worker) {
     return worker.instance.state == InstanceState::kFailed ||
@@ -150,15 +148,14 @@ void FakeWorkers::Crash(std::string_view id) {
 }
 
 int FakeWorkers::size() const {
-  return static_cast<int>(std::count_if(workers_.begin(), workers_.end(), [](const Worker& worker) {
+  return static_cast<int>(std::ranges::count_if(workers_, [](const Worker& worker) {
     return !worker.draining_since && worker.instance.state != InstanceState::kFailed;
   }));
 }
 
 int FakeWorkers::count(InstanceState state) const {
-  return static_cast<int>(
-      std::count_if(workers_.begin(), workers_.end(),
-                    [&](const Worker& worker) { return Listed(worker).state == state; }));
+  return static_cast<int>(std::ranges::count_if(
+      workers_, [&](const Worker& worker) { return Listed(worker).state == state; }));
 }
 
 Instance FakeWorkers::Listed(const Worker& worker) const {
@@ -224,8 +221,8 @@ absl::Status FakeWorkers::Describe(Snapshot& snapshot, std::string version) {
 }
 
 FakeWorkers::Worker* FakeWorkers::Find(std::string_view id) {
-  const auto found = std::find_if(workers_.begin(), workers_.end(),
-                                  [&](const Worker& worker) { return worker.instance.id == id; });
+  const auto found = std::ranges::find_if(
+      workers_, [&](const Worker& worker) { return worker.instance.id == id; });
   return found == workers_.end() ? nullptr : &*found;
 }
 

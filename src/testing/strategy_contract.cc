@@ -66,8 +66,8 @@ void RequireSameRun(const StrategyContract& first, const StrategyContract& secon
     loop->Spoil(nullptr);
     loop->Light(first.patience / 2);
   }
-  const auto [ours, theirs] = std::mismatch(
-      one.decisions().begin(), one.decisions().end(), other.decisions().begin(),
+  const auto [ours, theirs] = std::ranges::mismatch(
+      one.decisions(), other.decisions(),
       // As text, since a bad sample's NaN does not equal itself.
       [](const Decision& a, const Decision& b) { return a == b || Explain(a) == Explain(b); });
   if (ours == one.decisions().end()) return;
@@ -78,9 +78,6 @@ void RequireSameRun(const StrategyContract& first, const StrategyContract& secon
 
 // The decisions with the highest target under the heavy load, and the lowest under the light one.
 std::pair<Decision, Decision> Extremes(ClosedLoop& loop, Duration patience, bool pause_first) {
-  const auto by_target = [](const Decision& a, const Decision& b) {
-    return a.target_instances < b.target_instances;
-  };
   const auto run = [&](std::vector<Decision> (ClosedLoop::*load)(Duration)) {
     if (pause_first) {
       loop.controller().Pause();
@@ -91,8 +88,8 @@ std::pair<Decision, Decision> Extremes(ClosedLoop& loop, Duration patience, bool
   };
   const std::vector<Decision> up = run(&ClosedLoop::Heavy);
   const std::vector<Decision> down = run(&ClosedLoop::Light);
-  return {*std::max_element(up.begin(), up.end(), by_target),
-          *std::min_element(down.begin(), down.end(), by_target)};
+  return {std::ranges::max(up, {}, &Decision::target_instances),
+          std::ranges::min(down, {}, &Decision::target_instances)};
 }
 
 StrategyPtr RestartedEveryRound(const std::function<StrategyPtr()>& make) {
