@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/option_check.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 
 namespace bellows::internal {
@@ -20,8 +21,7 @@ absl::Status LinkInputs(std::span<const Vertex> vertices, JobGraph& graph) {
     JobGraph::Node& node = graph.nodes[i];
     graph.listed_inputs.push_back(vertices[graph.positions[i]].inputs);
     for (const std::string& input : graph.listed_inputs.back()) {
-      const auto found = std::partition_point(graph.nodes.begin(), graph.nodes.end(),
-                                              [&](const auto& each) { return each.id < input; });
+      const auto found = std::ranges::lower_bound(graph.nodes, input, {}, &JobGraph::Node::id);
       if (found == graph.nodes.end() || found->id != input) {
         return absl::InvalidArgumentError(fmt::format("{} reads from {}, which is not in the graph",
                                                       VertexName(node.id), VertexName(input)));
@@ -29,25 +29,23 @@ absl::Status LinkInputs(std::span<const Vertex> vertices, JobGraph& graph) {
       node.inputs.push_back(static_cast<std::size_t>(found - graph.nodes.begin()));
     }
     // Totals are per vertex, so two edges between the same pair are as good as one.
-    std::sort(node.inputs.begin(), node.inputs.end());
+    std::ranges::sort(node.inputs);
     node.inputs.erase(std::unique(node.inputs.begin(), node.inputs.end()), node.inputs.end());
-    for (const std::size_t input : node.inputs) ++graph.nodes[input].outputs;
+    for (const std::size_t input : node.inputs) graph.nodes[input].readers.push_back(i);
   }
   return absl::OkStatus();
 }
 
 absl::Status SortUpstreamFirst(JobGraph& graph) {
   const std::size_t size = graph.nodes.size();
-  std::vector<std::vector<std::size_t>> readers(size);
   std::vector<std::size_t> waiting_for(size);
   std::vector<std::size_t>& order = graph.upstream_first;
   for (std::size_t i = 0; i < size; ++i) {
-    for (const std::size_t input : graph.nodes[i].inputs) readers[input].push_back(i);
     waiting_for[i] = graph.nodes[i].inputs.size();
     if (waiting_for[i] == 0) order.push_back(i);
   }
   for (std::size_t next = 0; next < order.size(); ++next) {
-    for (const std::size_t reader : readers[order[next]]) {
+    for (const std::size_t reader : graph.nodes[order[next]].readers) {
       if (--waiting_for[reader] == 0) order.push_back(reader);
     }
   }
@@ -58,9 +56,8 @@ absl::Status SortUpstreamFirst(JobGraph& graph) {
   while (waiting_for[node] == 0) ++node;
   for (std::vector<bool> seen(size); !seen[node];) {
     seen[node] = true;
-    const std::vector<std::size_t>& inputs = graph.nodes[node].inputs;
-    node = *std::find_if(inputs.begin(), inputs.end(),
-                         [&](std::size_t input) { return waiting_for[input] > 0; });
+    node = *std::ranges::find_if(graph.nodes[node].inputs,
+                                 [&](std::size_t input) { return waiting_for[input] > 0; });
   }
   return absl::InvalidArgumentError(fmt::format("{} is on a cycle, but the graph must have none",
                                                 VertexName(graph.nodes[node].id)));
@@ -72,8 +69,8 @@ absl::StatusOr<JobGraph> JobGraph::Of(std::span<const Vertex> vertices) {
   JobGraph graph;
   graph.positions.resize(vertices.size());
   std::iota(graph.positions.begin(), graph.positions.end(), std::size_t{0});
-  std::sort(graph.positions.begin(), graph.positions.end(),
-            [&](std::size_t a, std::size_t b) { return vertices[a].id < vertices[b].id; });
+  std::ranges::sort(graph.positions,
+                    [&](std::size_t a, std::size_t b) { return vertices[a].id < vertices[b].id; });
   for (const std::size_t position : graph.positions) {
     const std::string& id = vertices[position].id;
     if (id.empty()) {
@@ -86,9 +83,8 @@ absl::StatusOr<JobGraph> JobGraph::Of(std::span<const Vertex> vertices) {
     }
     graph.nodes.push_back({.id = id});
   }
-  absl::Status status = LinkInputs(vertices, graph);
-  if (status.ok()) status = SortUpstreamFirst(graph);
-  if (!status.ok()) return status;
+  RETURN_IF_ERROR(LinkInputs(vertices, graph));
+  RETURN_IF_ERROR(SortUpstreamFirst(graph));
   return graph;
 }
 

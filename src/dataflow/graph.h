@@ -16,7 +16,7 @@ struct JobGraph {
   struct Node {
     std::string id{};
     std::vector<std::size_t> inputs{};
-    std::size_t outputs = 0;
+    std::vector<std::size_t> readers{};
 
     bool operator==(const Node&) const = default;
   };

@@ -21,7 +21,7 @@ double EdgeRate(const JobGraph& graph, std::span<const SampleWindow::Summary> su
   double others = 0;
   for (const std::size_t input : graph.nodes[to].inputs) {
     if (input == from) continue;
-    if (graph.nodes[input].outputs > 1) return summaries[from].output_rate;
+    if (graph.nodes[input].readers.size() > 1) return summaries[from].output_rate;
     others += summaries[input].output_rate;
   }
   return summaries[to].input_rate - others;
@@ -64,9 +64,8 @@ void SampleWindow::Add(const DataflowOptions& options, const VertexSample& sampl
   }
   totals_.records_in = std::fmax(totals_.records_in, row.records_in);
   totals_.records_out = std::fmax(totals_.records_out, row.records_out);
-  const auto recent = std::find_if(rows_.begin(), rows_.end(), [&](const Row& each) {
-    return Elapsed(each.time, now) <= options.window;
-  });
+  const auto recent = std::ranges::find_if(
+      rows_, [&](const Row& each) { return Elapsed(each.time, now) <= options.window; });
   rows_.erase(rows_.begin(), recent);
   rows_.push_back(row);
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/option_check.h"
+#include "base/status.h"
 #include "base/time_zone.h"
 #include "dataflow/graph.h"
 #include "dataflow/sample_window.h"
@@ -19,8 +20,7 @@ void CheckDataflowOptions(internal::OptionCheck& check, const DataflowOptions& o
   constexpr Duration kZero = Duration::zero();
   const VertexOptions& vertex = options.vertex;
   const double target = vertex.target_utilization;
-  check.Require(target > 0 && target <= 1, "vertex.target_utilization", fmt::format("{}", target),
-                "above 0 and at most 1");
+  check.Within("vertex.target_utilization", target, {.most = 1, .above_least = true});
   if (vertex.max_utilization) {
     check.AtLeast("vertex.max_utilization", *vertex.max_utilization, target);
   }
@@ -72,21 +72,20 @@ class DataflowScaler::Job {
       : options_(std::move(options)), zone_(zone) {}
 
   absl::Status AdoptGraph(std::span<const Vertex> vertices) {
-    if (absl::Status status = internal::CheckVertices(vertices); !status.ok()) return status;
+    RETURN_IF_ERROR(internal::CheckVertices(vertices));
     if (graph_.IsListedAs(vertices)) return absl::OkStatus();
-    absl::StatusOr<internal::JobGraph> graph = internal::JobGraph::Of(vertices);
-    if (!graph.ok()) return graph.status();
-    if (graph->nodes != graph_.nodes) {
+    ASSIGN_OR_RETURN(internal::JobGraph graph, internal::JobGraph::Of(vertices));
+    if (graph.nodes != graph_.nodes) {
       memories_.assign(vertices.size(), {});
       summaries_.resize(vertices.size());
       rates_.resize(vertices.size());
     }
-    graph_ = *std::move(graph);
+    graph_ = std::move(graph);
     return absl::OkStatus();
   }
 
   void Decide(std::span<const Vertex> vertices, Now now, DataflowDecision& decision) {
-    AdvanceClock(now.steady);
+    const Duration silence = AdvanceClock(now.steady);
     decision.vertices.resize(vertices.size());
     for (std::size_t i = 0; i < vertices.size(); ++i) {
       VertexDecision& each = decision.vertices[i];
@@ -97,7 +96,7 @@ class DataflowScaler::Job {
               .wanted_parallelism = current,
               .target_parallelism = current};
     }
-    if (!Collect(vertices)) return;
+    if (!Collect(vertices, silence)) return;
 
     for (std::size_t node = 0; node < memories_.size(); ++node) {
       summaries_[node] = memories_[node].samples.Summarize(
@@ -120,17 +119,17 @@ class DataflowScaler::Job {
  private:
   using VertexMemory = internal::VertexMemory;
 
-  // The job's own clock stands still when the host's steps back.
-  void AdvanceClock(Time steady) {
+  // The job's own clock stands still when the host's steps back. Returns how far it moved.
+  Duration AdvanceClock(Time steady) {
     const Duration silence = last_steady_ ? Elapsed(*last_steady_, steady) : Duration::zero();
     last_steady_ = steady;
     now_ = After(now_, silence);
-    after_gap_ = silence > options_.window;
+    return silence;
   }
 
   // Returns whether there is a whole window to decide on.
-  bool Collect(std::span<const Vertex> vertices) {
-    bool restarted = after_gap_;
+  bool Collect(std::span<const Vertex> vertices, Duration silence) {
+    bool restarted = silence > options_.window;
     for (std::size_t node = 0; node < memories_.size(); ++node) {
       const Vertex& vertex = vertices[graph_.positions[node]];
       VertexMemory& memory = memories_[node];
@@ -204,8 +203,7 @@ class DataflowScaler::Job {
   }
 
   bool InExcludedPeriod(Now now) const {
-    const std::vector<TimeWindow>& periods = options_.excluded_periods;
-    return std::any_of(periods.begin(), periods.end(), [&](const TimeWindow& period) {
+    return std::ranges::any_of(options_.excluded_periods, [&](const TimeWindow& period) {
       return !now.wall ||
              internal::FindOpening(period, std::chrono::floor<std::chrono::seconds>(*now.wall), {},
                                    zone_);
@@ -221,7 +219,6 @@ class DataflowScaler::Job {
   std::vector<VertexRates> rates_;
   std::optional<Time> last_steady_;
   Time now_;
-  bool after_gap_ = false;
   Time running_since_;
   std::optional<Time> sampled_since_;
 };
@@ -230,7 +227,7 @@ absl::StatusOr<DataflowScaler> DataflowScaler::Create(DataflowOptions options) {
   internal::OptionCheck check("dataflow");
   CheckDataflowOptions(check, options);
   const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
-  if (!check.status().ok()) return check.status();
+  RETURN_IF_ERROR(check.status());
   return DataflowScaler(std::make_unique<Job>(std::move(options), zone));
 }
 
