@@ -44,7 +44,7 @@ std::vector<double> RoundDurations() {
   return seconds;
 }
 
-// Zero, and two significant digits from a twentieth of `middle` to ten times it.
+// Zero, and two significant digits in [middle / 20, middle * 10].
 std::vector<double> RoundNumbers(double middle) {
   std::vector<double> numbers = {0};
   for (int power = -8; power <= 12; ++power) {
