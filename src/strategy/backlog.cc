@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "bellows/rules/scale_down.h"
@@ -187,8 +186,7 @@ void internal::DeclareOptions(OptionList& list, BacklogOptions& options) {
 
 StrategyPtr Backlog(const BacklogOptions& options) {
   const absl::Status status = internal::CheckOptions("backlog", options).status();
-  if (!status.ok()) return internal::Refused(status);
-  return std::make_unique<BacklogStrategy>(options);
+  return internal::MakeOrRefuse<BacklogStrategy>(status, options);
 }
 
 }  // namespace bellows

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <utility>
 
 #include "bellows/rules/burst.h"
@@ -17,12 +16,25 @@
 namespace bellows {
 namespace {
 
+BurstRuleOptions RuleOptionsOf(const BurstOptions& options) {
+  using namespace std::chrono_literals;
+  const Duration tenth =
+      std::chrono::floor<std::chrono::seconds>(options.stable_window / 10 + 500ms);
+  return {.stable_window = options.stable_window,
+          .panic_window = options.panic_window.value_or(std::max<Duration>(tenth, 1s)),
+          .panic_threshold = options.panic_threshold,
+          .max_grow_rate = options.max_grow_rate,
+          .max_shrink_rate = options.max_shrink_rate,
+          .shrink_delay = options.shrink_delay,
+          .activation_instances = options.activation_instances};
+}
+
 // Replays the time since the last round to the rule: one sample for each whole second, which is the
 // mean load over the second that it ends, and a decision at every even second.
 class BurstStrategy final : public Strategy {
  public:
-  BurstStrategy(BurstOptions options, const BurstRuleOptions& rule)
-      : options_(std::move(options)), rule_(rule) {}
+  explicit BurstStrategy(BurstOptions options)
+      : options_(std::move(options)), rule_(RuleOptionsOf(options_)) {}
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     if (context.after_gap) sampled_at_.reset();
@@ -216,19 +228,7 @@ void internal::DeclareOptions(OptionList& list, BurstOptions& options) {
 
 StrategyPtr Burst(BurstOptions options) {
   const absl::Status status = internal::CheckOptions("burst", options).status();
-  if (!status.ok()) return internal::Refused(status);
-  using std::chrono::seconds;
-  const Duration tenth =
-      std::chrono::floor<seconds>(options.stable_window / 10 + std::chrono::milliseconds(500));
-  const BurstRuleOptions rule = {
-      .stable_window = options.stable_window,
-      .panic_window = options.panic_window.value_or(std::max<Duration>(tenth, seconds(1))),
-      .panic_threshold = options.panic_threshold,
-      .max_grow_rate = options.max_grow_rate,
-      .max_shrink_rate = options.max_shrink_rate,
-      .shrink_delay = options.shrink_delay,
-      .activation_instances = options.activation_instances};
-  return std::make_unique<BurstStrategy>(std::move(options), rule);
+  return internal::MakeOrRefuse<BurstStrategy>(status, std::move(options));
 }
 
 }  // namespace bellows

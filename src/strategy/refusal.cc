@@ -1,8 +1,5 @@
 #include "strategy/refusal.h"
 
-#include <memory>
-#include <utility>
-
 namespace bellows::internal {
 namespace {
 

@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <memory>
+#include <utility>
+
 #include "absl/status/status.h"
 #include "bellows/strategy/strategy.h"
 
@@ -9,6 +12,13 @@ namespace bellows::internal {
 
 // A strategy whose Check() gives `error`: what a factory returns for bad options.
 StrategyPtr Refused(absl::Status error);
+
+// A `Made` from the `arguments`, unless the check of its options gave an error as `status`.
+template <typename Made, typename... Arguments>
+StrategyPtr MakeOrRefuse(const absl::Status& status, Arguments&&... arguments) {
+  if (!status.ok()) return Refused(status);
+  return std::make_unique<Made>(std::forward<Arguments>(arguments)...);
+}
 
 // Like Check(), but also refuses null.
 absl::Status CheckStrategy(const StrategyPtr& strategy);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <memory>
 #include <utility>
 
 #include "base/time_zone.h"
@@ -114,8 +113,7 @@ StrategyPtr Schedule(const ScheduleOptions& options) {
     internal::CheckTimeWindow(check, field + ".when", window.when);
     if (window.name.empty()) window.name = std::to_string(i);
   }
-  if (!check.status().ok()) return internal::Refused(check.status());
-  return std::make_unique<ScheduleStrategy>(std::move(named), zone);
+  return internal::MakeOrRefuse<ScheduleStrategy>(check.status(), std::move(named), zone);
 }
 
 }  // namespace bellows

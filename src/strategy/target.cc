@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "bellows/strategy/archive.h"
@@ -147,8 +146,7 @@ StrategyPtr Target(TargetOptions options) {
     CheckDirection(check, options.behavior->grow, internal::kUsualGrowth);
     CheckDirection(check, options.behavior->shrink, internal::kUsualShrinking);
   }
-  if (!check.status().ok()) return internal::Refused(check.status());
-  return std::make_unique<TargetStrategy>(std::move(options));
+  return internal::MakeOrRefuse<TargetStrategy>(check.status(), std::move(options));
 }
 
 }  // namespace bellows

@@ -1,7 +1,6 @@
 #include "bellows/strategy/watermark.h"
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <utility>
 
@@ -176,8 +175,7 @@ void internal::DeclareOptions(OptionList& list, WatermarkOptions& options) {
 
 StrategyPtr Watermark(WatermarkOptions options) {
   const absl::Status status = internal::CheckOptions("watermark", options).status();
-  if (!status.ok()) return internal::Refused(status);
-  return std::make_unique<WatermarkStrategy>(std::move(options));
+  return internal::MakeOrRefuse<WatermarkStrategy>(status, std::move(options));
 }
 
 }  // namespace bellows

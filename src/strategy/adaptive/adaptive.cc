@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <utility>
 
@@ -261,8 +260,8 @@ namespace bellows {
 StrategyPtr Adaptive(const AdaptiveOptions& options) {
   internal::OptionCheck check = internal::CheckOptions("adaptive", options);
   const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
-  if (!check.status().ok()) return internal::Refused(check.status());
-  return std::make_unique<internal::adaptive::AdaptiveStrategy>(options, zone);
+  return internal::MakeOrRefuse<internal::adaptive::AdaptiveStrategy>(check.status(), options,
+                                                                      zone);
 }
 
 }  // namespace bellows

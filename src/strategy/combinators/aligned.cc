@@ -8,10 +8,9 @@
 namespace bellows {
 namespace {
 
-class AlignedStrategy final : public Strategy {
+class AlignedStrategy final : public internal::Wrapper<AlignedOptions> {
  public:
-  AlignedStrategy(StrategyPtr inner, const AlignedOptions& options)
-      : inner_(std::move(inner)), options_(options) {}
+  using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     Proposal proposal = inner_->Propose(snapshot, context);
@@ -31,8 +30,6 @@ class AlignedStrategy final : public Strategy {
     }
     return proposal.HoldAt(size, Guard::kAlignment);
   }
-
-  void Persist(Archive& archive) override { inner_->Persist(archive); }
 
  private:
   int AlignedSize(int target, const Context& context) const {
@@ -61,9 +58,6 @@ class AlignedStrategy final : public Strategy {
     }
     return found;
   }
-
-  StrategyPtr inner_;
-  AlignedOptions options_;
 };
 
 }  // namespace

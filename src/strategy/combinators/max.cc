@@ -1,7 +1,6 @@
 // Max, and Spare, which is Max with a floor.
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "bellows/rules/target_tracking.h"
@@ -95,8 +94,7 @@ StrategyPtr Max(std::vector<StrategyPtr> strategies) {
   for (const StrategyPtr& strategy : strategies) {
     status = internal::JoinErrors(status, internal::CheckStrategy(strategy));
   }
-  if (!status.ok()) return internal::Refused(status);
-  return std::make_unique<MaxStrategy>(std::move(strategies));
+  return internal::MakeOrRefuse<MaxStrategy>(status, std::move(strategies));
 }
 
 void internal::DeclareOptions(OptionList& list, SpareOptions& options) {

@@ -19,10 +19,9 @@ int RateAllowance(std::optional<int> instances, std::optional<double> share, std
   return std::max({instances.value_or(0), internal::CeilToCount(part), 1});
 }
 
-class RateLimitStrategy final : public Strategy {
+class RateLimitStrategy final : public internal::Wrapper<RateLimitOptions> {
  public:
-  RateLimitStrategy(StrategyPtr inner, const RateLimitOptions& options)
-      : inner_(std::move(inner)), options_(options) {}
+  using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     const int current = std::max(context.current_instances, 0);
@@ -53,8 +52,6 @@ class RateLimitStrategy final : public Strategy {
   }
 
  private:
-  StrategyPtr inner_;
-  RateLimitOptions options_;
   internal::ChangeLog changes_;
   std::optional<int> last_size_;
   Time last_round_{};

@@ -12,10 +12,9 @@
 namespace bellows {
 namespace {
 
-class ScaleToZeroStrategy final : public Strategy {
+class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
  public:
-  ScaleToZeroStrategy(StrategyPtr inner, ScaleToZeroOptions options)
-      : inner_(std::move(inner)), options_(std::move(options)) {}
+  using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     const Proposal inner = inner_->Propose(snapshot, context);
@@ -108,8 +107,6 @@ class ScaleToZeroStrategy final : public Strategy {
     return floor;
   }
 
-  StrategyPtr inner_;
-  ScaleToZeroOptions options_;
   std::optional<Time> quiet_since_;
   std::optional<std::int64_t> arrivals_;
 };

@@ -10,10 +10,9 @@
 namespace bellows {
 namespace {
 
-class StabilizeStrategy final : public Strategy {
+class StabilizeStrategy final : public internal::Wrapper<StabilizeOptions> {
  public:
-  StabilizeStrategy(StrategyPtr inner, const StabilizeOptions& options)
-      : inner_(std::move(inner)), options_(options) {}
+  using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     Proposal proposal = inner_->Propose(snapshot, context);
@@ -39,8 +38,6 @@ class StabilizeStrategy final : public Strategy {
   }
 
  private:
-  StrategyPtr inner_;
-  StabilizeOptions options_;
   internal::WishHistory wishes_;
   // When the inner strategy last proposed a size.
   std::optional<Time> sized_at_;

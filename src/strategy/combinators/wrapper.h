@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <memory>
 #include <string>
 #include <utility>
 
@@ -22,12 +21,26 @@ inline bool IsStep(const Proposal& proposal) {
   return proposal.held_by == Guard::kRamp || proposal.held_by == Guard::kRateLimit;
 }
 
-// A `Wrapper` around `inner`, or a refusal that names what is wrong with both.
-template <typename Wrapper, typename Options>
+// The base of a combinator that changes what one inner strategy proposes.
+template <typename Options>
+class Wrapper : public Strategy {
+ public:
+  Wrapper(StrategyPtr inner, Options options)
+      : inner_(std::move(inner)), options_(std::move(options)) {}
+
+  // A wrapper with state of its own persists that first.
+  void Persist(Archive& archive) override { inner_->Persist(archive); }
+
+ protected:
+  StrategyPtr inner_;
+  Options options_;
+};
+
+// A `Made` around `inner`, or a refusal that names what is wrong with both.
+template <typename Made, typename Options>
 StrategyPtr Wrap(StrategyPtr inner, Options options, const OptionCheck& check) {
   const absl::Status status = JoinErrors(check.status(), CheckStrategy(inner));
-  if (!status.ok()) return Refused(status);
-  return std::make_unique<Wrapper>(std::move(inner), std::move(options));
+  return MakeOrRefuse<Made>(status, std::move(inner), std::move(options));
 }
 
 }  // namespace bellows::internal
