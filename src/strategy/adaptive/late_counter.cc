@@ -1,6 +1,7 @@
 #include "strategy/adaptive/late_counter.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "strategy/adaptive/fading.h"
 
@@ -16,16 +17,15 @@ constexpr double kCaution = 1.4;
 
 double LateCounter::Note(const QueueFlow& flow) {
   arrivals_.Note(flow.arrivals, flow.span);
-  const double not_yet_due = arrivals_.Within(wait_);
-  const double fell_due = std::max(0.0, not_yet_due_ + flow.arrivals - not_yet_due);
-  not_yet_due_ = not_yet_due;
+  const double not_due_before = std::exchange(not_yet_due_, arrivals_.Within(wait_));
 
-  double overdue = std::max(0.0, flow.queued - not_yet_due);
+  double overdue = std::max(0.0, flow.queued - not_yet_due_);
   // A clock on the queue is better evidence than the count.
   if (flow.oldest_wait) overdue = *flow.oldest_wait > wait_ ? std::max(overdue, 1.0) : 0;
 
   // No reading, however absurd, makes more jobs late than have fallen due.
-  const double may_be_late = fell_due + due_but_uncounted_;
+  const double may_be_late =
+      FellDue(not_due_before, flow.arrivals, not_yet_due_) + due_but_uncounted_;
   double newly_overdue = 0;
   double late = 0;
   if (flow.late_starts) {

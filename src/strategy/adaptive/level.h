@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <algorithm>
+
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/fading.h"
 #include "strategy/adaptive/sample.h"
@@ -26,16 +28,45 @@ class Level {
   Level() = default;
   Level(const Sums& sums, double peak) : sums_(sums), peak_(peak) {}
 
-  void Note(const Sample& sample, double root_of_need);
+  void Note(const Sample& sample, double root_of_need) {
+    const double leads = sample.leads();
+    over_time_.Add(root_of_need, leads, kLevelMemory);
+    if (root_of_need < over_time_.value() / 2 || (root_of_need == 0 && gone())) {
+      lull_.GoesOn(leads);
+    } else if (gone() && root_of_need <= latest_peak_) {
+      // The load has not come back: the mean has come down to it.
+      peak_ = latest_peak_;
+      lull_.Ends();
+    } else {
+      lull_.EndsInRise();
+    }
+    peak_ = FadedPeak(peak_, root_of_need, leads, kLongMemory);
+    latest_peak_ = FadedPeak(latest_peak_, root_of_need, leads, lull_.patience() / 3);
 
-  double mean() const;
-  double deviation() const;
+    // Only other jobs displace the usual level, so it is still there when a pause ends.
+    const double jobs = sample.arrivals;
+    const double retained = Retained(leads, gone() && jobs > 0 ? lull_.patience() : kLevelMemory);
+    sums_ = {.jobs = ZeroIfTiny(sums_.jobs * retained + jobs),
+             .roots = ZeroIfTiny(sums_.roots * retained + jobs * root_of_need),
+             .squares = ZeroIfTiny(sums_.squares * retained + jobs * Square(root_of_need))};
+  }
+
+  double mean() const { return sums_.roots / std::max(sums_.jobs, 1.0); }
+  double deviation() const {
+    return Root(sums_.squares / std::max(sums_.jobs, 1.0) - Square(mean()));
+  }
   double peak() const { return gone() ? latest_peak_ : peak_; }
   bool gone() const { return lull_.lasting(); }
 
-  void Persist(Archive& archive);
+  void Persist(Archive& archive) {
+    archive(over_time_, lull_);
+    PersistAmounts(archive, sums_.jobs, sums_.roots, sums_.squares, peak_, latest_peak_);
+  }
 
  private:
+  // In lead times.
+  static constexpr double kLevelMemory = 500;
+
   Sums sums_;
   FadingMean over_time_;
   double peak_ = 0;

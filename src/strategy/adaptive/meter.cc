@@ -136,7 +136,7 @@ Sample LoadMeter::CloseStep(const Scale& scale) {
           .not_yet_due = not_yet_due_,
           .mean_demand = std::clamp(mean_demand, 0.0, scale.most_demand),
           .arrivals = step.arrivals,
-          .fell_due = std::max(0.0, not_due_before + step.arrivals - not_yet_due_),
+          .fell_due = FellDue(not_due_before, step.arrivals, not_yet_due_),
           .late_jobs = step.late_jobs,
           .off_scale = std::max(demand, mean_demand) >= scale.most_demand,
           .unmeasured = last.queued > 0 && !service_time_.has_seen_an_end() && busy_leads_ < 0.5};
