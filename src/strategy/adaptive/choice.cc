@@ -178,6 +178,14 @@ Column Choice::Doubts(double randomness) const {
   return doubts;
 }
 
+void Period::Add(const Sample& sample, bool heeded) {
+  seconds += sample.span.count();
+  leads += sample.leads();
+  jobs += sample.arrivals;
+  late_jobs += sample.late_jobs;
+  unheeded = unheeded || !heeded;
+}
+
 void Period::Persist(Archive& archive) {
   PersistAmounts(archive, seconds, leads, jobs, late_jobs);
   archive(unheeded);

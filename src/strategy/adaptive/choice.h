@@ -16,6 +16,7 @@
 
 #include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
+#include "strategy/adaptive/sample.h"
 #include "strategy/adaptive/settings.h"
 #include "strategy/adaptive/shadows.h"
 
@@ -23,6 +24,7 @@ namespace bellows::internal::adaptive {
 
 // The real pool during the time that a tally covers.
 struct Period {
+  void Add(const Sample& sample, bool heeded);
   void Persist(Archive& archive);
 
   double seconds = 0;

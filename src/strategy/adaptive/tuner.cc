@@ -21,6 +21,17 @@ constexpr double kCalendarShare = 0.1;
 
 int WholeInstances(double instances) { return CeilToCount(instances - kRoundOff); }
 
+Plan PlanForStillDemand(const Sample& sample, double still_demand, float urgent, int slots) {
+  // A long queue may be a batch rather than callers, so it is met by doubling.
+  double size = still_demand / slots;
+  if (sample.backlog > sample.demand) {
+    size = std::max<double>(urgent, std::min(size, (2 * sample.demand + 1) / slots));
+  }
+  return {.least = WholeInstances(size),
+          .most = WholeInstances(size + 1.0 / slots),
+          .forecast = size * slots};
+}
+
 }  // namespace
 
 Plan PlanWithoutLesson(const Sample& sample, int slots_per_instance) {
@@ -36,65 +47,58 @@ Plan Tuner::Step(const Sample& sample, const Outlook& outlook, const RealPool& p
                  double allowance) {
   const Sizing sizing(sample, outlook, outlook.forecast, pool.shape.slots_per_instance);
   shadows_.Step(sample, outlook.forecast, sizing, pool.shape);
-  Note(sample, pool.heeded);
+  period_.Add(sample, pool.heeded);
   if (period_.leads >= kLeadsPerChoice) {
     choice_.Record(shadows_.TakeTally(), std::exchange(period_, {}));
     choice_.Choose(allowance, outlook.randomness);
   }
-  return Blend(sample, outlook, sizing, pool);
+  return MakePlan(sample, outlook, sizing, pool);
 }
 
-void Tuner::Note(const Sample& sample, bool heeded) {
-  period_.seconds += sample.span.count();
-  period_.leads += sample.leads();
-  period_.jobs += sample.arrivals;
-  period_.late_jobs += sample.late_jobs;
-  period_.unheeded = period_.unheeded || !heeded;
-}
-
-Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
-                  const RealPool& pool) const {
-  const int slots = pool.shape.slots_per_instance;
-  const Sizing plain(sample, outlook, outlook.without_calendar, slots);
+Tuner::Blended Tuner::Blend(const Sizing& sizing, const Sizing& without_calendar) const {
   const SettingTable& settings = Settings();
-  float wish = 0;
-  float plain_wish = 0;
-  float held = 0;
-  float band = 0;
-  float catch_up = 0;
+  Blended blended;
   for (const Followed& followed : choice_.followed()) {
     const auto weight = static_cast<float>(followed.weight);
     const std::size_t i = followed.setting;
-    wish += weight * sizing.Wish(settings.margin[i], settings.floor[i]);
-    plain_wish += weight * plain.Wish(settings.margin[i], settings.floor[i]);
-    held += weight * shadows_.held(i);
-    band += weight * settings.band[i];
-    catch_up += weight * settings.catch_up[i];
+    blended.wish += weight * sizing.Wish(settings.margin[i], settings.floor[i]);
+    blended.wish_without_calendar +=
+        weight * without_calendar.Wish(settings.margin[i], settings.floor[i]);
+    blended.held += weight * shadows_.held(i);
+    blended.band += weight * settings.band[i];
+    blended.catch_up += weight * settings.catch_up[i];
   }
-  if (sample.Overdue(pool.ready_slots) > 1 + kAlarmShare * choice_.budget()) {
-    catch_up = Higher(catch_up, static_cast<float>(kAlarmCatchUp));
-  }
-  float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
-                               static_cast<float>(pool.ready_slots / slots));
+  return blended;
+}
+
+float Tuner::Urgent(const Sample& sample, const Sizing& sizing, const RealPool& pool,
+                    float catch_up) const {
+  const int slots = pool.shape.slots_per_instance;
+  const bool alarm = sample.Overdue(pool.ready_slots) > 1 + kAlarmShare * choice_.budget();
+  if (alarm) catch_up = Higher(catch_up, static_cast<float>(kAlarmCatchUp));
+  const float urgent = sizing.Urgent(catch_up, static_cast<float>(sample.backlog / slots),
+                                     static_cast<float>(pool.ready_slots / slots));
+  if (pool.heeded) return urgent;
   // The backlog of a pause is not worth more than a slot for each job.
-  if (!pool.heeded) {
-    const auto jobs = static_cast<float>((sample.demand + sample.backlog) / slots);
-    urgent = Higher(sizing.base(), Lower(urgent, jobs));
-  }
-  const double with_calendar = std::max(wish, sizing.base());
-  const double calendar = with_calendar - std::max(plain_wish, plain.base());
+  const auto jobs = static_cast<float>((sample.demand + sample.backlog) / slots);
+  return Higher(sizing.base(), Lower(urgent, jobs));
+}
+
+Plan Tuner::MakePlan(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
+                     const RealPool& pool) const {
+  const int slots = pool.shape.slots_per_instance;
+  const Sizing without_calendar(sample, outlook, outlook.without_calendar, slots);
+  const Blended blended = Blend(sizing, without_calendar);
+  const float urgent = Urgent(sample, sizing, pool, blended.catch_up);
+  const double with_calendar = std::max(blended.wish, sizing.base());
+  const double calendar =
+      with_calendar - std::max(blended.wish_without_calendar, without_calendar.base());
   const bool calendar_matters = calendar >= std::max(0.5, kCalendarShare * with_calendar);
 
   if (outlook.still_demand && !calendar_matters) {
-    // A long queue may be a batch rather than callers, so it is met by doubling.
-    double size = *outlook.still_demand / slots;
-    if (sample.backlog > sample.demand) {
-      size = std::max<double>(urgent, std::min(size, (2 * sample.demand + 1) / slots));
-    }
-    return {.least = WholeInstances(size),
-            .most = WholeInstances(size + 1.0 / slots),
-            .forecast = size * slots};
+    return PlanForStillDemand(sample, *outlook.still_demand, urgent, slots);
   }
+  float wish = blended.wish;
   // A fall is an error like any other and widens the spread, but it is no reason to launch.
   if (outlook.falling && !calendar_matters) {
     wish = Lower(wish, static_cast<float>(pool.slots / slots));
@@ -102,7 +106,7 @@ Plan Tuner::Blend(const Sample& sample, const Outlook& outlook, const Sizing& si
   const double covered = std::max(wish, sizing.base());
   const double forecast = Square(outlook.forecast.centre);
   return {.least = WholeInstances(std::max(wish, urgent)),
-          .most = WholeInstances(sizing.Kept(held, urgent, band)),
+          .most = WholeInstances(sizing.Kept(blended.held, urgent, blended.band)),
           .forecast = forecast,
           .margin = covered * slots - forecast,
           .catch_up = std::max(0.0, urgent - covered) * slots,

@@ -53,9 +53,20 @@ class Tuner {
   void Persist(Archive& archive) { archive(shadows_, choice_, period_); }
 
  private:
-  void Note(const Sample& sample, bool heeded);
-  Plan Blend(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
-             const RealPool& pool) const;
+  // The weighted means over the followed settings; sizing.h has the terms.
+  struct Blended {
+    float wish = 0;
+    float wish_without_calendar = 0;
+    float held = 0;
+    float band = 0;
+    float catch_up = 0;
+  };
+
+  Blended Blend(const Sizing& sizing, const Sizing& without_calendar) const;
+  float Urgent(const Sample& sample, const Sizing& sizing, const RealPool& pool,
+               float catch_up) const;
+  Plan MakePlan(const Sample& sample, const Outlook& outlook, const Sizing& sizing,
+                const RealPool& pool) const;
 
   Shadows shadows_;
   Choice choice_;
