@@ -50,15 +50,11 @@ Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
 
 Reading<double> ReadSignal(std::span<const Signal> signals, std::string_view name,
                            const Context& context) {
-  const auto signal = std::find_if(signals.begin(), signals.end(),
-                                   [&](const Signal& each) { return each.name == name; });
+  const auto signal = std::ranges::find(signals, name, &Signal::name);
   if (signal == signals.end()) return {.problem = MissingCause(name)};
   if (signal->age > context.max_signal_age) return {.problem = StaleCause(name, signal->age)};
   if (!std::isfinite(signal->value)) {
-    return {.problem = {.reason = Reason::kBadSample,
-                        .text = "{subject} has the bad sample {}",
-                        .facts = {signal->value},
-                        .subject = name}};
+    return {.problem = internal::BadSampleCause(name, signal->value)};
   }
   return {.value = signal->value};
 }

@@ -19,10 +19,16 @@ inline InstanceState StateOfListed(const Snapshot& snapshot, const Context& cont
 }
 
 inline bool AnyInstanceHas(const Snapshot& snapshot, std::string_view signal) {
-  return std::any_of(snapshot.instances.begin(), snapshot.instances.end(), [&](const auto& each) {
-    return std::any_of(each.signals.begin(), each.signals.end(),
-                       [&](const Signal& own) { return own.name == signal; });
+  return std::ranges::any_of(snapshot.instances, [&](const Instance& each) {
+    return std::ranges::find(each.signals, signal, &Signal::name) != each.signals.end();
   });
+}
+
+inline Cause BadSampleCause(std::string_view signal, double value) {
+  return {.reason = Reason::kBadSample,
+          .text = "{subject} has the bad sample {}",
+          .facts = {value},
+          .subject = signal};
 }
 
 // The mean over the current instances, which may differ in size.

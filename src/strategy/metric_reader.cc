@@ -71,14 +71,10 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
   if (jobs > goal.target * ready) wish = std::max(wish, current);
   // Busy slots alone would never lift a pool from zero, nor keep it for the first job.
   if (load.value->queued > 0 || load.value->unplanned > 0) wish = std::max(wish, 1);
-  if (goal.kind == MetricKind::kValue) {
-    return Proposal::Size(
-        wish,
-        {.reason = Reason::kTarget, .text = "load of {}, target {}", .facts = {jobs, goal.target}});
-  }
-  return Proposal::Size(wish, {.reason = Reason::kTarget,
-                               .text = "load of {}, target {} per instance",
-                               .facts = {jobs, goal.target}});
+  Cause cause = {
+      .reason = Reason::kTarget, .text = "load of {}, target {}", .facts = {jobs, goal.target}};
+  if (goal.kind != MetricKind::kValue) cause.text = "load of {}, target {} per instance";
+  return Proposal::Size(wish, cause);
 }
 
 Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& context) {

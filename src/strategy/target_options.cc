@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "bellows/rules/target_tracking.h"
 #include "strategy/declarations.h"
-#include "strategy/metric_reader.h"
 
 namespace bellows {
 

@@ -69,10 +69,9 @@ class WatermarkStrategy final : public Strategy {
   bool NoteSettling(const Snapshot& snapshot, const Context& context) {
     if (context.after_gap || !watched_since_) watched_since_ = context.now.steady;
     const int current = context.current_instances;
-    const bool listed_as_changing =
-        std::any_of(context.instances.begin(), context.instances.end(), [](const auto& each) {
-          return !TakesWork(each.state) && each.state != InstanceState::kFailed;
-        });
+    const bool listed_as_changing = std::ranges::any_of(context.instances, [](const auto& each) {
+      return !TakesWork(each.state) && each.state != InstanceState::kFailed;
+    });
     const bool changing = snapshot.unsettled || listed_as_changing ||
                           context.ready_instances < current || context.draining_instances > 0;
     if (changing || last_size_.value_or(current) != current) unsettled_at_ = context.now.steady;
@@ -101,10 +100,7 @@ class WatermarkStrategy final : public Strategy {
         levels.problem = level.problem;
       } else if (*level.value < 0) {
         // Such as the -1 with which JMX says "not available".
-        levels.problem = {.reason = Reason::kBadSample,
-                          .text = "{subject} has the bad sample {}",
-                          .facts = {*level.value},
-                          .subject = options_.signal};
+        levels.problem = internal::BadSampleCause(options_.signal, *level.value);
       } else {
         levels.fullest = std::max(levels.fullest.value_or(0), *level.value);
       }

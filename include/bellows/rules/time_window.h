@@ -53,10 +53,9 @@ inline bool OpensOn(const TimeWindow& window, std::chrono::local_days day) {
     return range.first <= date && date <= range.last.value_or(range.first);
   };
   const auto& days = window.days;
-  return (days.empty() || std::count(days.begin(), days.end(), std::chrono::weekday(day)) > 0) &&
-         (window.dates.empty() ||
-          std::any_of(window.dates.begin(), window.dates.end(), holds_date)) &&
-         std::none_of(window.except_dates.begin(), window.except_dates.end(), holds_date);
+  return (days.empty() || std::ranges::count(days, std::chrono::weekday(day)) > 0) &&
+         (window.dates.empty() || std::ranges::any_of(window.dates, holds_date)) &&
+         std::ranges::none_of(window.except_dates, holds_date);
 }
 
 // The first occurrence that is open at `now`, or opens within `look_ahead` of it. `zone` maps a

@@ -8,8 +8,6 @@
 #include "bellows/strategy/adaptive.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <optional>
 #include <utility>
 
 #include "base/time_zone.h"
@@ -57,14 +55,14 @@ Time MeasuredAt(Time now, Duration age) {
 class AdaptiveStrategy final : public Strategy {
  public:
   AdaptiveStrategy(const AdaptiveOptions& options, const TimeZone& zone)
-      : wait_(options.objective.wait),
-        late_share_(std::max(options.objective.late_share, kLeastLateShare)),
+      : objective_{.wait = options.objective.wait,
+                   .late_share = std::max(options.objective.late_share, kLeastLateShare)},
         lead_time_(options.boot_time),
         clock_(zone),
-        meter_(wait_),
-        budget_(late_share_),
-        tuner_(late_share_),
-        queue_follower_({.wait = wait_, .late_share = late_share_}) {}
+        meter_(objective_.wait),
+        budget_(objective_.late_share),
+        tuner_(objective_.late_share),
+        queue_follower_(objective_) {}
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     lead_time_.Observe(context);
@@ -97,9 +95,9 @@ class AdaptiveStrategy final : public Strategy {
  private:
   void Migrate(Archive& archive) {
     const Version1 old = ReadVersion1(archive, lead_time_);
-    meter_ = LoadMeter(wait_, old.service_time);
+    meter_ = LoadMeter(objective_.wait, old.service_time);
     forecaster_ = Forecaster(old.trend, old.level);
-    budget_ = Budget(late_share_, old.account, old.account_age);
+    budget_ = Budget(objective_.late_share, old.account, old.account_age);
   }
 
   // A host that has never shown a busy slot, though jobs queue at ready instances, sees none.
@@ -228,8 +226,7 @@ class AdaptiveStrategy final : public Strategy {
             .out_of_reach = out_of_reach};
   }
 
-  Duration wait_;
-  double late_share_;
+  WaitObjective objective_;
   LeadTime lead_time_;
   LocalClock clock_;
   LoadMeter meter_;

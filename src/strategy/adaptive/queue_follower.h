@@ -8,7 +8,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "bellows/model/time.h"
 #include "bellows/strategy/adaptive.h"

@@ -19,12 +19,10 @@ class Stillness {
     // A backlog that stands still is callers who would all be at work if there were room.
     const double demand = std::max(sample.demand, sample.mean_demand) + sample.backlog;
     const bool rises = demand > lowest_ * (1 + kShare) + kSlots;
-    if (rises || highest_ > demand * (1 + kShare) + kSlots) {
-      if (rises) {
-        spell_.EndsInRise();
-      } else {
-        spell_.Ends();
-      }
+    const bool falls = highest_ > demand * (1 + kShare) + kSlots;
+    if (rises) spell_.EndsInRise();
+    if (falls) spell_.Ends();
+    if (rises || falls) {
       services_ = 0;
       lowest_ = highest_ = demand;
       return;
