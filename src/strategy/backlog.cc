@@ -141,6 +141,8 @@ class BacklogStrategy final : public Strategy {
     return proposal;
   }
 
+  // A pool that is sized by count has no idle times, so what the peak need left unused stands in:
+  //   spare = current - ceil(peak of the needed slots within idle_timeout / slots per instance)
   int SpareInstances(const Context& context) const {
     if (Elapsed(*watched_since_, context.now.steady) < options_.idle_timeout) return 0;
     const std::int64_t peak = peak_needed_slots_.peak().value_or(needed_slots_);

@@ -41,6 +41,8 @@ inline double MeanSlots(const Context& context) {
 
 // The fewest instances that still have `needed_slots` if the largest go first; zero unless small
 // instances pull the mean down. There a launch raises the mean, and would then look like surplus.
+//
+//   least = current - floor((capacity - needed slots) / the slots of the largest instance)
 inline int LeastThatKeep(double needed_slots, const Context& context) {
   const std::int64_t usual_slots =
       std::int64_t{context.current_instances} * context.slots_per_instance;

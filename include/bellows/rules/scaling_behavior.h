@@ -97,7 +97,10 @@ inline std::span<const RatePolicy> PoliciesOf(const DirectionBehavior& direction
   return std::span(kDefaultRatePolicies).first(grow ? 2 : 1);
 }
 
-// The furthest that the policies let the pool go.
+// The furthest that the policies let the pool go. Each counts from the size at its period's start:
+//
+//   base  = current - added + removed, within the period
+//   limit = base +- value, or base x (1 +- value / 100), rounded in the direction of the change
 inline int PolicyLimit(const DirectionBehavior& direction, bool grow, const ChangeLog& changes,
                        int current, Time now) {
   if (direction.select == PolicyChoice::kDisabled) return current;

@@ -112,6 +112,9 @@ inline double NeededRate(const VertexOptions& options, const VertexRates& rates,
 }
 
 // The least-squares fit of rate = coefficient x parallelism x the rate per task at the smallest.
+// Over the changes, with p the parallelism before one and p0 the smallest p:
+//
+//   coefficient = sum(p x rate) / (sum(p^2) x rate at p0 / p0), from min_scalability to 1
 inline double Scalability(const VertexOptions& options, std::span<const VertexChange> history) {
   if (!options.scalability_changes || history.empty() ||
       std::ssize(history) < *options.scalability_changes) {

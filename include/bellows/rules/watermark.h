@@ -58,6 +58,8 @@ inline WatermarkStep DecideWatermark(const Watermarks& marks, const WatermarkInp
   }
   if (!in.all_read) return {current, current, Reason::kMissingData};
 
+  // Steps down end once the level reaches the low mark, or before it would pass the high one:
+  //   fewest = max(1, floor(total / low), ceil(total / high))
   const double total = *in.fullest * current;
   const int fewest = std::max({1, internal::FloorToCount(total / std::max(marks.low, kSlack)),
                                internal::CeilToCount(total / std::max(marks.high, kSlack))});

@@ -51,6 +51,10 @@ int QueueFollower::Follow(std::int64_t queued, Seconds passed, Seconds lead,
   return CeilToCount(top_);
 }
 
+// The curve is flat at the safe size, since a probe is most likely to fail just below it:
+//
+//   left = 1 - quiet time / the time to the flat part
+//   size = safe + (top - safe) x left^3 while left > 0, and then safe + safe x left^3
 int QueueFollower::Probe() const {
   const double flat_at = std::clamp(kLateLeadsPerProbe / std::max(objective_.late_share, 1e-9),
                                     kLeastQuietLeads, kMostQuietLeads);

@@ -1,5 +1,8 @@
 // Notices a demand that has stood still for unusually long. Such a load leaves nothing to forecast
 // and no margin to tune, and a pool that went on trying would never rest.
+//
+//   it moves = demand > lowest x (1 + share) + slots, or highest > demand x (1 + share) + slots
+//   still    = it has not moved for two service times and then a spell's patience (see spell.h)
 
 #pragma once
 

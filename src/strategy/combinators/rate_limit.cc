@@ -11,7 +11,10 @@
 namespace bellows {
 namespace {
 
-// How far a pool of `base` instances may move in one period.
+// How far a pool of `base` instances may move in one period. A share allows at least one instance,
+// or an empty pool could never grow:
+//
+//   allowance = max(instances, ceil(base x share), 1)
 int RateAllowance(std::optional<int> instances, std::optional<double> share, std::int64_t base) {
   if (!instances && !share) return internal::kMaxCount;
   if (!(share > 0)) return instances.value_or(0);
