@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <span>
 
-#include "bellows/model/time.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/adaptive/sample.h"
 #include "strategy/adaptive/settings.h"
