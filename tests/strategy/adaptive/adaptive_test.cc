@@ -220,7 +220,7 @@ TEST_F(AdaptiveOnInstances, ReleasesNothingStraightAfterAGap) {
 TEST(Adaptive, RefusesBadOptions) {
   const absl::Status status = Adaptive({{.wait = -1s, .late_share = 1.5}, -2s, "Mars"})->Check();
   EXPECT_THAT(status.ToString(), HasSubstr("objective.wait is -1s"));
-  EXPECT_THAT(status.ToString(), HasSubstr("objective.late_share is 1.5"));
+  EXPECT_THAT(status.ToString(), HasSubstr("objective.late_share is 150%"));
   EXPECT_THAT(status.ToString(), HasSubstr("boot_time is -2s"));
   EXPECT_THAT(status.ToString(), HasSubstr("time_zone is \"Mars\""));
 }
