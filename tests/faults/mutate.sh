@@ -4,6 +4,7 @@
 #
 # Usage: tests/faults/mutate.sh [BUILD_FOLDER], which must be for Ninja and not a unity build.
 #        tests/faults/mutate.sh --check only checks that each mutation still applies and compiles.
+# shellcheck disable=SC2317 # Its functions are called through each_mutation.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 scratch=$(mktemp -d)
@@ -38,7 +39,6 @@ write_mutant() {
   printf '%s\n' "${source/"$old"/"$new"}" >"$scratch/mutant.cc"
 }
 
-# shellcheck disable=SC2317 # Called through each_mutation.
 check() {
   write_mutant "$@"
   "${CXX:-c++}" -std=c++20 -fsyntax-only -w -I"$root/include" -I"$root/src" "$scratch/mutant.cc"
@@ -48,7 +48,6 @@ check() {
   fi
 }
 
-# shellcheck disable=SC2317
 run() {
   local compile
   write_mutant "$@"
