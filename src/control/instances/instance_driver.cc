@@ -15,6 +15,10 @@ bool AboveMaxSlots(std::int64_t slots, const PoolOptions& options) {
   return options.max_slots && slots > *options.max_slots;
 }
 
+bool AboveMax(int instances, std::int64_t slots, const PoolOptions& options) {
+  return instances > options.max_instances || AboveMaxSlots(slots, options);
+}
+
 class InstanceDriver final : public Driver {
  public:
   explicit InstanceDriver(const PoolOptions& options) : launch_ids_(options.launch_id_seed) {}
@@ -140,9 +144,7 @@ class InstanceDriver final : public Driver {
     int drain_room = DrainRoom(snapshot, options);
     std::int64_t slots = table_.census().capacity_slots;
     int size = plan.decision.current_instances;
-    const auto above_max = [&] {
-      return size > options.max_instances || AboveMaxSlots(slots, options);
-    };
+    const auto above_max = [&] { return AboveMax(size, slots, options); };
     // The maximum in instances supposes victims of the usual size, and larger ones meet it sooner.
     const bool only_for_max =
         above_max() && plan.decision.target_instances >= plan.status.max_instances;

@@ -151,8 +151,9 @@ class Player {
     config->pool.launch_id_seed = 0;
     if (planner_) return planner_->Update(config->pool);
     auto planner = Planner::Create(config->pool, std::move(config->strategy), kind_);
-    if (planner.ok()) planner_ = *std::move(planner);
-    return planner.status();
+    if (!planner.ok()) return planner.status();
+    planner_ = *std::move(planner);
+    return absl::OkStatus();
   }
 
   absl::Status Drive(Planner& planner, std::string_view verb, std::string_view rest) {
