@@ -14,7 +14,7 @@ rules:
     resources: [deployments/scale]
     resourceNames: [web]
     verbs: [get, patch]
-  # Only to see pause annotations. Without this rule they are not honoured.
+  # To see pauses, the ready count and rollouts. Without this rule they are ignored.
   - apiGroups: [apps]
     resources: [deployments]
     resourceNames: [web]

@@ -168,6 +168,35 @@ TEST(Hpa, NamesWhatItDoesNotHonour) {
                                      HasSubstr("averageValue: not used")}));
 }
 
+TEST(Hpa, GoesByTheFieldThatIsSetWhereKubernetesDoes) {
+  const auto manifest = [](const std::string& source, const std::string& target) {
+    return Manifest("  metrics: [{type: " + source + ", target: {type: " + target + "}}}]");
+  };
+  const std::string cpu = "Resource, resource: {name: cpu";
+  const std::string external = "External, external: {metric: {name: q}";
+  const std::vector<std::array<std::string, 3>> cases = {
+      {cpu, "Utilization, averageValue: 2", "cpu average 2"},
+      {cpu, "AverageValue, averageUtilization: 50", "cpu utilization 0.5"},
+      {cpu, "Value, value: 3, averageValue: 2", "cpu average 2"},
+      {"Pods, pods: {metric: {name: q}", "Value, value: 3, averageValue: 2", "q average 2"},
+      {external, "Value, averageValue: 2", "q total 2"},
+      {external, "AverageValue, value: 3", "q value 3"}};
+  for (const auto& [source, target, metric] : cases) {
+    const Hpa hpa = Must(ParseHpa(manifest(source, target)));
+    EXPECT_THAT(MetricsOf(hpa), ElementsAre(metric));
+    EXPECT_THAT(hpa.notes, testing::Contains(HasSubstr("type: read as"))) << target;
+  }
+  EXPECT_THAT(MetricsOf(Must(
+                  ParseHpa(manifest(cpu, "Utilization, averageUtilization: 50, averageValue: 2")))),
+              ElementsAre("cpu utilization 0.5"));
+  EXPECT_THAT(ErrorOf(manifest(cpu, "Average, averageValue: 2")),
+              HasSubstr("must be AverageValue, Utilization or Value"));
+  EXPECT_THAT(
+      ErrorOf(manifest("Object, object: {metric: {name: q}, describedObject: {kind: A, name: a}",
+                       "Value, averageValue: 2")),
+      HasSubstr("target.value is missing"));
+}
+
 TEST(Hpa, ChoosesAmongSeveralOnlyByName) {
   const std::string text = Manifest("", "a") + "---\n" + Manifest("", "b, namespace: shop");
   EXPECT_EQ(ErrorOf(text),

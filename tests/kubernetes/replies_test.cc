@@ -18,12 +18,6 @@ using Clock = std::chrono::steady_clock;
 using testing::HasSubstr;
 using testing::Not;
 
-StubReply Scale(const std::string& replicas, int version = 7) {
-  return Http(200, fmt::format(R"({{"kind":"Scale","metadata":{{"resourceVersion":"{}"}},)"
-                               R"("spec":{{"replicas":{}}}}})",
-                               version, replicas));
-}
-
 std::shared_ptr<PoolAccessor> Open(const Connection& connection) {
   return Must(OpenWorkload(connection, {.name = "web", .scale_to_zero = true}));
 }

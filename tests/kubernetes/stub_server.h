@@ -31,6 +31,12 @@ inline StubReply Http(int code, const std::string& body, const std::string& head
                       body)};
 }
 
+inline StubReply Scale(const std::string& replicas, int version = 7) {
+  return Http(200, fmt::format(R"({{"kind":"Scale","metadata":{{"resourceVersion":"{}"}},)"
+                               R"("spec":{{"replicas":{}}}}})",
+                               version, replicas));
+}
+
 class StubServer {
  public:
   // Gets the whole request. Calls are serial.

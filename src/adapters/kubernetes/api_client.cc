@@ -94,10 +94,14 @@ absl::StatusOr<ApiClient> ApiClient::Create(const kubernetes::Connection& connec
   return ApiClient(std::move(endpoint), std::move(session));
 }
 
+std::string ApiClient::GroupPath(std::string_view api_version) {
+  const bool core_group = api_version.find('/') == std::string_view::npos;
+  return fmt::format("/{}/{}", core_group ? "api" : "apis", api_version);
+}
+
 std::string ApiClient::Path(std::string_view api_version, std::string_view resource,
                             std::string_view name) const {
-  const bool core_group = api_version.find('/') == std::string_view::npos;
-  return fmt::format("/{}/{}/namespaces/{}/{}/{}", core_group ? "api" : "apis", api_version,
+  return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(api_version),
                      endpoint_.connection.namespace_name, resource, name);
 }
 
@@ -110,7 +114,7 @@ absl::StatusOr<ApiObject> ApiClient::Call(const ApiRequest& request) {
 
 absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
   const Time start = std::chrono::steady_clock::now();
-  if (quiet_until_ && start < *quiet_until_) {
+  if (!request.urgent && quiet_until_ && start < *quiet_until_) {
     return absl::ResourceExhaustedError(
         fmt::format("not sent, because the server asked for a pause that lasts another {:.1f}s",
                     Seconds(*quiet_until_ - start).count()));
@@ -122,6 +126,7 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
     ASSIGN_OR_RETURN(reply, Send(request, deadline));
   }
 
+  quiet_until_.reset();
   if (reply.code == 429 || (reply.code >= 500 && reply.retry_after.count() > 0)) {
     quiet_until_ = After(std::chrono::steady_clock::now(),
                          std::clamp(reply.retry_after, std::chrono::seconds(1), kMaxRetryAfter));
@@ -137,7 +142,9 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
     return absl::DataLossError(
         fmt::format("the reply is not a whole JSON object of at most {} levels", kMaxReplyDepth));
   }
-  if (object.version.empty()) return absl::DataLossError("the reply has no resourceVersion");
+  if (object.version.empty() && request.verb != ApiRequest::Verb::kDiscover) {
+    return absl::DataLossError("the reply has no resourceVersion");
+  }
   return object;
 }
 
@@ -146,7 +153,6 @@ absl::StatusOr<HttpReply> ApiClient::Send(const ApiRequest& request, Time deadli
   const kubernetes::Connection& connection = endpoint_.connection;
   std::vector<std::string> headers;
   if (!connection.token.empty()) headers.push_back("Authorization: Bearer " + connection.token);
-  // The rest of an object may be large, and may hold secrets.
   headers.emplace_back(request.verb == Verb::kGetMetadata
                            ? "Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,"
                              "application/json"

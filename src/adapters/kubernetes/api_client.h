@@ -18,13 +18,16 @@
 namespace bellows::internal {
 
 struct ApiRequest {
-  enum class Verb : std::uint8_t { kGet, kGetMetadata, kPut, kMergePatch };
+  // kDiscover gets the list of a group's resources, which has no version.
+  enum class Verb : std::uint8_t { kGet, kGetMetadata, kDiscover, kPut, kMergePatch };
 
   Verb verb = Verb::kGet;
   std::string path{};
   std::string body{};
   // Applies if it comes before the connection's timeout.
   Time deadline = Time::max();
+  // Sent even while the server has asked for a pause.
+  bool urgent = false;
 };
 
 struct ApiObject {
@@ -34,7 +37,7 @@ struct ApiObject {
   std::string TextAt(std::initializer_list<const char*> keys) const;
 
   nlohmann::json json{};
-  // The metadata's resourceVersion; never empty.
+  // The metadata's resourceVersion; empty only after kDiscover.
   std::string version{};
   bool created = false;
 };
@@ -43,6 +46,8 @@ class ApiClient {
  public:
   static absl::StatusOr<ApiClient> Create(const kubernetes::Connection& connection);
 
+  // Such as "/apis/apps/v1".
+  static std::string GroupPath(std::string_view api_version);
   // The path of an object in the connection's namespace. The caller has checked the names.
   std::string Path(std::string_view api_version, std::string_view resource,
                    std::string_view name) const;

@@ -30,6 +30,9 @@ using internal::ApiClient;
 using internal::ApiObject;
 using internal::ApiRequest;
 
+// By convention, a lease that is given up has no holder and lasts this long.
+constexpr std::chrono::seconds kGivenUpDuration{1};
+
 absl::Status CheckElectionOptions(const ElectionOptions& options) {
   return internal::OptionCheck("election")
       .Require(internal::IsDnsName(options.lease_name), "lease_name",
@@ -109,13 +112,14 @@ class Election::Impl {
     std::unique_lock lock(mutex_);
     while (!stopping_) {
       lock.unlock();
-      const Time next = After(Clock::now(), options_.retry_period);
+      next_try_ = After(Clock::now(), options_.retry_period);
       absl::Status status = Guarded(&Impl::Campaign);
       lock.lock();
       status_ = std::move(status);
-      wake_.wait_until(lock, next, [this] { return stopping_; });
+      wake_.wait_until(lock, next_try_, [this] { return stopping_; });
     }
     lock.unlock();
+    resigning_ = true;
     // If this fails, the others wait out the lease.
     Guarded(&Impl::Resign).IgnoreError();
   }
@@ -144,7 +148,13 @@ class Election::Impl {
     // The holder's own duration counts, since its renew deadline was chosen to fit that.
     const std::chrono::seconds stated(LeaseNumber(*lease, "leaseDurationSeconds"));
     const Duration wait = stated.count() > 0 ? stated : options_.lease_duration;
-    return Elapsed(seen_since_, now) < wait ? absl::OkStatus() : Claim(*std::move(lease));
+    const Time lapse = After(seen_since_, wait);
+    // A lease that has merely lost its holder's name may still have a leader.
+    const bool given_up =
+        lease->TextAt({"spec", "holderIdentity"}).empty() && stated == kGivenUpDuration;
+    if (given_up || now >= lapse) return Claim(*std::move(lease));
+    next_try_ = std::min(next_try_, lapse);
+    return absl::OkStatus();
   }
 
   // With PUT, because RBAC can limit that to one name, which it cannot do for POST.
@@ -206,14 +216,13 @@ class Election::Impl {
     found_missing_ = false;
   }
 
-  // By convention, a lease that is given up has no holder and lasts one second.
   absl::Status Resign() {
     // While a former leader may still act, the lease must run its course.
     if (!may_hold_ || found_missing_ || Clock::now() < not_before_) return absl::OkStatus();
     ASSIGN_OR_RETURN(ApiObject lease, Get());
     if (!Holds(lease)) return absl::OkStatus();
     lease.json["spec"]["holderIdentity"] = "";
-    lease.json["spec"]["leaseDurationSeconds"] = 1;
+    lease.json["spec"]["leaseDurationSeconds"] = kGivenUpDuration.count();
     return Put(lease).status();
   }
 
@@ -224,15 +233,22 @@ class Election::Impl {
   // One request that hangs must leave time for another before the term ends.
   Time RequestDeadline() const { return After(Clock::now(), options_.renew_deadline / 2); }
 
+  // A Retry-After may outlast the term, and would then leave the pool with no leader at all.
+  bool Urgent() const {
+    const std::lock_guard lock(mutex_);
+    return resigning_ || (term_ && Clock::now() < term_->until);
+  }
+
   absl::StatusOr<ApiObject> Get() {
-    return client_.Call({.path = path_, .deadline = RequestDeadline()});
+    return client_.Call({.path = path_, .deadline = RequestDeadline(), .urgent = Urgent()});
   }
 
   absl::StatusOr<ApiObject> Put(const ApiObject& lease) {
     return client_.Call({.verb = ApiRequest::Verb::kPut,
                          .path = path_,
                          .body = internal::ToJsonText(lease.json),
-                         .deadline = RequestDeadline()});
+                         .deadline = RequestDeadline(),
+                         .urgent = Urgent()});
   }
 
   const ElectionOptions options_;
@@ -244,8 +260,10 @@ class Election::Impl {
   std::string seen_version_;
   Time seen_since_;
   Time not_before_;
+  Time next_try_;
   bool found_missing_ = false;
   bool may_hold_ = false;
+  bool resigning_ = false;
 
   mutable std::mutex mutex_;
   std::condition_variable wake_;

@@ -110,7 +110,12 @@ void ReadHpaDirection(const ManifestField& rules, DirectionBehavior& direction, 
                                      PolicyChoice::kDisabled};
     direction.select = kChoices[select.OneOf({"Max", "Min", "Disabled"}).value_or(0)];
   }
-  if (rules["tolerance"].present()) tolerance = rules["tolerance"].Quantity(/*allow_zero=*/true);
+  if (const ManifestField given = rules["tolerance"]; given.present()) {
+    tolerance = given.Quantity(/*allow_zero=*/true);
+    given.Note(
+        "honoured here, but Kubernetes before 1.35 drops it unless the feature gate "
+        "HPAConfigurableTolerance is on");
+  }
   for (const ManifestField& policy : rules["policies"].Items(100)) {
     if (!policy.ExpectMap({"type", "value", "periodSeconds"})) continue;
     const bool percent = policy["type"].OneOf({"Percent", "Pods"}) == std::size_t{0};

@@ -31,26 +31,56 @@ struct HpaMetric {
   std::string scope{};
 };
 
+struct HpaTargetForm {
+  std::string type;
+  std::string field;
+  MetricKind kind;
+};
+
+std::vector<HpaTargetForm> HpaTargetForms(HpaSource source) {
+  if (source == HpaSource::kObject || source == HpaSource::kExternal) {
+    return {{"AverageValue", "averageValue", MetricKind::kTotalPerInstance},
+            {"Value", "value", MetricKind::kValue}};
+  }
+  std::vector<HpaTargetForm> forms = {{"AverageValue", "averageValue", MetricKind::kAverageValue}};
+  if (source != HpaSource::kPods) {
+    forms.push_back({"Utilization", "averageUtilization", MetricKind::kUtilization});
+  }
+  return forms;
+}
+
+// Kubernetes goes by the type only for an Object metric, and otherwise by the field that is set.
+// Where it would refuse the manifest for setting both, the type decides here.
+std::optional<HpaTargetForm> ChooseHpaTargetForm(const ManifestField& target, HpaSource source) {
+  std::vector<HpaTargetForm> forms = HpaTargetForms(source);
+  const auto is_set = [&](const HpaTargetForm& form) { return target[form.field].present(); };
+  if (source != HpaSource::kObject && std::ranges::count_if(forms, is_set) == 1) {
+    if (!target["type"].OneOf({"AverageValue", "Utilization", "Value"})) return std::nullopt;
+    return std::move(*std::ranges::find_if(forms, is_set));
+  }
+  std::vector<std::string> types(forms.size());
+  std::ranges::transform(forms, types.begin(), &HpaTargetForm::type);
+  const std::optional<std::size_t> type = target["type"].OneOf(types);
+  if (!type) return std::nullopt;
+  return std::move(forms[*type]);
+}
+
 void ReadHpaTarget(const ManifestField& target, HpaSource source, TargetMetric& metric) {
   if (!target.ExpectMap({"type", "averageUtilization", "averageValue", "value"})) return;
-  const bool pool_wide = source == HpaSource::kObject || source == HpaSource::kExternal;
-  std::vector<std::string> types = {"AverageValue"};
-  if (source != HpaSource::kPods) types.emplace_back(pool_wide ? "Value" : "Utilization");
-  const std::optional<std::size_t> type = target["type"].OneOf(types);
-  if (!type) return;
+  const std::optional<HpaTargetForm> form = ChooseHpaTargetForm(target, source);
+  if (!form) return;
 
-  const bool average = *type == 0;
-  const std::string used = average ? "averageValue" : pool_wide ? "value" : "averageUtilization";
-  if (pool_wide) {
-    metric.kind = average ? MetricKind::kTotalPerInstance : MetricKind::kValue;
-  } else {
-    metric.kind = average ? MetricKind::kAverageValue : MetricKind::kUtilization;
+  const ManifestField used = target[form->field];
+  metric.kind = form->kind;
+  metric.target = metric.kind == MetricKind::kUtilization ? used.Whole(1, kMaxCount) / 100.0
+                                                          : used.Quantity(false);
+  if (target["type"].text() != form->type) {
+    target["type"].Note(
+        fmt::format("read as {}, as Kubernetes does, because {} is set", form->type, form->field));
   }
-  metric.target = metric.kind == MetricKind::kUtilization ? target[used].Whole(1, kMaxCount) / 100.0
-                                                          : target[used].Quantity(false);
   for (const char* other : {"averageUtilization", "averageValue", "value"}) {
-    if (other != used && target[other].present()) {
-      target[other].Note(fmt::format("not used, because the type is {}", types[*type]));
+    if (other != form->field && target[other].present()) {
+      target[other].Note(fmt::format("not used, because the target is {}", form->field));
     }
   }
 }

@@ -6,11 +6,38 @@
 #include <array>
 #include <utility>
 
+#include "adapters/kubernetes/sigpipe_guard.h"
 #include "bellows/model/explain.h"
 #include "bellows/version.h"
 
 namespace bellows::internal {
 namespace {
+
+// Never undone, because the host may use libcurl too.
+bool StartCurl() {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return started == CURLE_OK;
+}
+
+// Asks the library that is loaded, which may be older than its headers.
+bool CurlStartsSafelyAmongThreads() {
+  constexpr int kThreadSafe = 1 << 30;  // CURL_VERSION_THREADSAFE, which came with 7.84.
+  return (curl_version_info(CURLVERSION_NOW)->features & kThreadSafe) != 0;
+}
+
+// Any other libcurl is started as the program loads, before the host has threads.
+[[maybe_unused]] const bool kCurlStartedEarly = !CurlStartsSafelyAmongThreads() && StartCurl();
+
+// Closing a TLS connection writes to it.
+void CloseCurl(void* curl) {
+  const SigpipeGuard guard;
+  curl_easy_cleanup(curl);
+}
+
+CURLcode PerformCurl(CURL* curl) {
+  const SigpipeGuard guard;
+  return curl_easy_perform(curl);
+}
 
 struct HttpDownload {
   std::string body;
@@ -57,9 +84,7 @@ absl::Status HttpFailure(CURLcode code, const char* detail, const HttpDownload& 
 }  // namespace
 
 absl::StatusOr<HttpSession> HttpSession::Create(const std::string& ca_file, bool direct) {
-  // Never undone, because the host may use libcurl too.
-  static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
-  Handle handle(initialized == CURLE_OK ? curl_easy_init() : nullptr, &curl_easy_cleanup);
+  Handle handle(StartCurl() ? curl_easy_init() : nullptr, &CloseCurl);
   if (!handle) return absl::InternalError("kubernetes: libcurl did not start");
 
   CURL* curl = handle.get();
@@ -117,7 +142,7 @@ absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::strin
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &download);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &download);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
-  const CURLcode code = curl_easy_perform(curl);
+  const CURLcode code = PerformCurl(curl);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
   if (code != CURLE_OK) return HttpFailure(code, detail.data(), download);
 

@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
-#include <cstdint>
+#include <chrono>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
+#include "adapters/kubernetes/pause.h"
+#include "adapters/kubernetes/rollout.h"
+#include "adapters/kubernetes/workload_reader.h"
 #include "base/option_check.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "bellows/model/count.h"
 
 namespace bellows::internal {
 namespace {
+
+constexpr int kMaxWritesPerResize = 8;
 
 bool IsApiVersion(std::string_view text) {
   const std::size_t slash = text.find('/');
@@ -33,77 +38,6 @@ absl::Status CheckWorkloadOptions(const kubernetes::WorkloadOptions& options) {
       .AtLeast("leader_warm_up", options.leader_warm_up, Duration::zero())
       .status();
 }
-
-// The server leaves out a count of zero.
-std::optional<int> ReplicasOfScale(const ApiObject& scale, const char* section) {
-  const nlohmann::json& parent = scale.At({section});
-  if (!parent.is_object() && !parent.is_null()) return std::nullopt;
-  const nlohmann::json& count = scale.At({section, "replicas"});
-  if (count.is_null()) return 0;
-  if (!count.is_number_unsigned() || count.get<std::uint64_t>() > kMaxCount) return std::nullopt;
-  return count.get<int>();
-}
-
-// Every direction that either suspends.
-Paused EitherPause(Paused a, Paused b) {
-  if (a == Paused::kNo || a == b) return b;
-  return b == Paused::kNo ? a : Paused::kFully;
-}
-
-// Whoever wrote a value that we do not know more likely meant to pause than not to.
-Paused PauseOfAnnotation(const std::string& key, std::string_view text) {
-  const std::string value = LowerAscii(TrimSpace(text));
-  if (key == "autoscaling.keda.sh/paused-replicas") return Paused::kFully;
-  if (value == "false" || value == "f" || value == "0" || value == "no") return Paused::kNo;
-  if (key == "autoscaling.keda.sh/paused") return Paused::kFully;
-  if (key == "autoscaling.keda.sh/paused-scale-out") return Paused::kGrowing;
-  if (key == "autoscaling.keda.sh/paused-scale-in") return Paused::kShrinking;
-  if (key != "bellows/paused") return Paused::kNo;
-  if (value == "growing") return Paused::kGrowing;
-  return value == "shrinking" ? Paused::kShrinking : Paused::kFully;
-}
-
-Paused PauseOfAnnotations(const nlohmann::json& annotations) {
-  Paused paused = Paused::kNo;
-  if (!annotations.is_object()) return paused;
-  for (const auto& [key, value] : annotations.items()) {
-    if (!value.is_string()) continue;
-    paused = EitherPause(paused, PauseOfAnnotation(key, value.get<std::string>()));
-  }
-  return paused;
-}
-
-// Reads a workload's pause annotations, which its scale subresource does not show.
-class PauseReader {
- public:
-  // `version` is that of a scale that was just read. An annotation added since then makes a write
-  // on that version fail, so none is missed. Where RBAC forbids the read, the last answer stands.
-  absl::StatusOr<Paused> Read(ApiClient& client, const std::string& path,
-                              const std::string& version) {
-    const Time now = std::chrono::steady_clock::now();
-    if (version == version_ && now < expiry_) return paused_;
-
-    const absl::StatusOr<ApiObject> object =
-        client.Call({.verb = ApiRequest::Verb::kGetMetadata, .path = path});
-    if (object.ok()) {
-      paused_ = PauseOfAnnotations(object->At({"metadata", "annotations"}));
-      expiry_ = Time::max();
-    } else if (absl::IsPermissionDenied(object.status())) {
-      // The right may be granted later, but a refusal in every round would flood the audit log.
-      expiry_ = After(now, std::chrono::minutes(1));
-    } else {
-      return object.status();
-    }
-    version_ = version;
-    return paused_;
-  }
-
- private:
-  Paused paused_ = Paused::kNo;
-  // The answer holds for this version, until this time.
-  std::string version_;
-  Time expiry_;
-};
 
 // Tells a zero that the pool may leave from one that an operator wants kept.
 class ZeroWatch {
@@ -141,31 +75,31 @@ class WorkloadAccessor final : public PoolAccessor {
       : options_(std::move(options)),
         measure_(std::move(measure)),
         client_(std::move(client)),
-        path_(client_.Path(options_.api_version, options_.resource, options_.name)) {}
+        reader_(client_, options_) {}
 
   absl::Status Observe(Snapshot& snapshot) override {
+    basis_.reset();
     // Read first, so that what is observed falls inside the term.
     const std::optional<kubernetes::Term> term = CurrentTerm();
     // A copy that can never lead must not look like a healthy standby.
     if (options_.election && !term) RETURN_IF_ERROR(options_.election->status());
-    const absl::StatusOr<ApiObject> scale = client_.Call({.path = path_ + "/scale"});
-    if (!scale.ok()) return WithHint(scale.status());
-    const std::optional<int> requested = ReplicasOfScale(*scale, "spec");
-    const std::optional<int> observed = ReplicasOfScale(*scale, "status");
-    if (scale->TextAt({"kind"}) != "Scale" || !requested || !observed) {
-      return absl::DataLossError(
-          fmt::format("kubernetes: GET {}/scale: the reply is not a valid Scale", path_));
-    }
-    ASSIGN_OR_RETURN(const Paused paused, pause_.Read(client_, path_, scale->version));
+    ASSIGN_OR_RETURN(WorkloadView view, reader_.Read());
 
-    snapshot.requested_instances = *requested;
-    snapshot.observed_instances = *observed;
+    snapshot.requested_instances = view.requested;
+    snapshot.observed_instances = view.observed;
+    if (view.details.status) {
+      rollout_.Apply(*view.details.status, std::chrono::steady_clock::now(), snapshot);
+    }
+    // The host may add to a pause, but not lift one.
+    const Paused paused =
+        EitherPause(std::exchange(snapshot.paused, Paused::kNo), view.details.paused);
     if (measure_) RETURN_IF_ERROR(measure_(snapshot));
-    snapshot.version = scale->version;
+    snapshot.version = view.version;
     snapshot.paused = EitherPause(snapshot.paused, paused);
     if (options_.election) ApplyTerm(term, snapshot);
-    const bool held = zero_.Observe(*requested, scale->version, !snapshot.standby);
-    if (options_.scale_to_zero ? held : *requested == 0) snapshot.unsettled = true;
+    const bool held = zero_.Observe(view.requested, view.version, !snapshot.standby);
+    if (options_.scale_to_zero ? held : view.requested == 0) snapshot.unsettled = true;
+    basis_ = std::move(view);
     return absl::OkStatus();
   }
 
@@ -178,23 +112,42 @@ class WorkloadAccessor final : public PoolAccessor {
           "kubernetes: a resize to 0 would never be undone; set the pool's min_instances to 1 or "
           "more, or set the workload's scale_to_zero");
     }
-    ApiRequest request{.verb = ApiRequest::Verb::kMergePatch,
-                       .path = path_ + "/scale",
-                       .body = ToJsonText({{"metadata", {{"resourceVersion", version}}},
-                                           {"spec", {{"replicas", instances}}}})};
-    if (options_.election) {
-      const std::optional<kubernetes::Term> term = CurrentTerm();
-      if (!term || term->since != observed_term_) {
-        return absl::AbortedError("kubernetes: this copy has not led since it observed the pool");
+    const std::optional<WorkloadView> basis = std::exchange(basis_, std::nullopt);
+    std::string latest(version);
+    for (int writes = 1;; ++writes) {
+      ASSIGN_OR_RETURN(const Time deadline, WriteDeadline());
+      absl::Status outcome = Write(instances, latest, deadline);
+      if (!absl::IsAborted(outcome) || !basis || basis->version != version) return outcome;
+      if (writes == kMaxWritesPerResize) {
+        return Prefixed(fmt::format("the workload changed under {} writes in a row", writes),
+                        outcome);
       }
-      request.deadline = term->until;
+      // A write to the status moves the version too, and may come more often than a round is long.
+      ASSIGN_OR_RETURN(const WorkloadView view, reader_.ReadAgain());
+      if (!view.AsIntendedIn(*basis)) return outcome;
+      latest = view.version;
     }
+  }
+
+ private:
+  absl::StatusOr<Time> WriteDeadline() const {
+    if (!options_.election) return Time::max();
+    const std::optional<kubernetes::Term> term = CurrentTerm();
+    if (term && term->since == observed_term_) return term->until;
+    return absl::AbortedError("kubernetes: this copy has not led since it observed the pool");
+  }
+
+  absl::Status Write(int instances, const std::string& version, Time deadline) {
+    const ApiRequest request{.verb = ApiRequest::Verb::kMergePatch,
+                             .path = reader_.ScalePath(),
+                             .body = ToJsonText({{"metadata", {{"resourceVersion", version}}},
+                                                 {"spec", {{"replicas", instances}}}}),
+                             .deadline = deadline};
     absl::Status outcome = client_.Call(request).status();
     if (instances == 0) zero_.AskedForZero(version, outcome);
     return outcome;
   }
 
- private:
   std::optional<kubernetes::Term> CurrentTerm() const {
     return options_.election ? options_.election->term() : std::nullopt;
   }
@@ -213,22 +166,14 @@ class WorkloadAccessor final : public PoolAccessor {
     }
   }
 
-  absl::Status WithHint(const absl::Status& error) const {
-    std::string message(error.message());
-    if (absl::IsNotFound(error)) {
-      message += " (does it exist, and does its kind have a scale subresource?)";
-    } else if (absl::IsInternal(error) && !options_.api_version.starts_with("apps/")) {
-      message += " (is the custom resource's replicas field set?)";
-    }
-    return {error.code(), message};
-  }
-
   const kubernetes::WorkloadOptions options_;
   const kubernetes::Measure measure_;
   ApiClient client_;
-  const std::string path_;
-  PauseReader pause_;
+  WorkloadReader reader_;
+  RolloutWatch rollout_;
   ZeroWatch zero_;
+  // What the last snapshot was made from, until a resize has used it.
+  std::optional<WorkloadView> basis_;
   // The start of the term in which the last snapshot was taken; unset if that was on standby.
   std::optional<Time> observed_term_;
 };

@@ -1,14 +1,17 @@
 #include <fmt/core.h>
 
+#include "absl/strings/ascii.h"
 #include "kubernetes/live/cluster.h"
 
 namespace bellows::kubernetes_live {
 
 class Workloads : public ClusterTest {
  protected:
-  // A custom kind whose size is in spec.replicas, and one without a scale subresource.
+  // A cache has its size in spec.replicas. So has a farm, which is cluster-scoped. A note has no
+  // scale subresource.
   void DefineCustomKinds() {
-    for (const std::string kind : {"cache", "note"}) {
+    for (const std::string name : {"Cache", "Farm", "Note"}) {
+      const std::string kind = absl::AsciiStrToLower(name);
       const char* scale =
           "scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}";
       Call("PATCH",
@@ -20,7 +23,7 @@ kind: CustomResourceDefinition
 metadata: {{name: {0}s.example.com}}
 spec:
   group: example.com
-  scope: Namespaced
+  scope: {3}
   names: {{plural: {0}s, kind: {1}}}
   versions:
     - name: v1
@@ -28,7 +31,8 @@ spec:
       storage: true
       subresources: {{{2}}}
       schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}})",
-                       kind, kind == "cache" ? "Cache" : "Note", kind == "cache" ? scale : ""),
+                       kind, name, kind == "note" ? "" : scale,
+                       kind == "farm" ? "Cluster" : "Namespaced"),
            "application/apply-patch+yaml");
     }
   }
@@ -89,6 +93,49 @@ TEST_F(Workloads, ACustomResourceGoesUpDownAndThroughZero) {
   ExpectUpDownAndThroughZero(cache_);
 }
 
+TEST_F(Workloads, AClusterScopedResourceIsScaledAndPaused) {
+  DefineCustomKinds();
+  const std::string path = "/apis/example.com/v1/farms/web";
+  const WorkloadOptions farm = {
+      .name = "web", .resource = "farms", .api_version = "example.com/v1"};
+  const auto pool = Must(OpenWorkload(admin_, farm));
+  ASSERT_TRUE(Eventually([&] {
+    return testing::Matches(Fails(Code::kNotFound, "\"web\" not found"))(Look(*pool).status());
+  }));
+  Call("POST", "/apis/example.com/v1/farms", R"({"apiVersion": "example.com/v1", "kind": "Farm",
+      "metadata": {"name": "web", "labels": {"bellows/paused": "shrinking"}},
+      "spec": {"replicas": 2}})");
+  wanted_ = 5;
+  Control(admin_, farm)->Tick();
+  EXPECT_EQ(Call("GET", path).at("spec").at("replicas"), 5);
+  EXPECT_EQ(Must(Look(*pool)).paused, Paused::kShrinking);
+
+  // Rights within a namespace do not reach it.
+  CreateWorkload("Deployment", 2);
+  Connection account = admin_;
+  account.token = ApplyExampleRbac();
+  Patch(Path("rbac.authorization.k8s.io/v1", "roles/web-scaler"),
+        R"({"rules": [{"apiGroups": ["example.com"], "resources": ["*"], "verbs": ["*"]}]})");
+  const auto limited = Must(OpenWorkload(account, farm));
+  EXPECT_TRUE(Eventually([&] {
+    return testing::Matches(Fails(Code::kPermissionDenied, "takes a ClusterRoleBinding"))(
+        Look(*limited).status());
+  }));
+  Call("DELETE", path);
+}
+
+// It has no status subresource, so a write to its status raises its generation too.
+TEST_F(Workloads, ACustomResourcesStatusIsReadOnlyAsFarAsItGoes) {
+  CreateCustom("Cache", "{replicas: 3}");
+  Patch(Path(cache_), R"({"status": {"replicas": 3}})");
+  const auto pool = Must(OpenWorkload(admin_, cache_));
+  const Snapshot snapshot = Must(Look(*pool));
+  EXPECT_EQ(snapshot.ready_instances, std::nullopt);
+  Patch(Path(cache_), R"({"status": {"readyReplicas": 2}})");
+  EXPECT_EQ(pool->Resize(4, snapshot.version), absl::OkStatus());
+  EXPECT_EQ(Must(Look(*pool)).ready_instances, 2);
+}
+
 TEST_F(Workloads, TheHostAddsToTheCountsAndCannotLiftAPause) {
   CreateWorkload("Deployment", 4);
   Patch(Path(web_) + "/status", R"({"status": {"replicas": 3}})");
@@ -109,10 +156,16 @@ TEST_F(Workloads, ARefusalNamesItsCause) {
   CreateCustom("Cache", "{}");
   CreateCustom("Note", "{replicas: 1}");
   EXPECT_THAT(ErrorOfLook({.name = "gone"}), Fails(Code::kNotFound, "\"gone\" not found"));
-  EXPECT_THAT(ErrorOfLook({.name = "web", .api_version = "nowhere.example.com/v1"}),
-              Fails(Code::kNotFound, "HTTP 404: 404 page not found"));
-  EXPECT_THAT(ErrorOfLook({.name = "web", .resource = "notes", .api_version = "example.com/v1"}),
-              Fails(Code::kNotFound, "have a scale subresource?"));
+  EXPECT_THAT(
+      ErrorOfLook({.name = "web", .api_version = "nowhere.example.com/v1"}),
+      Fails(Code::kNotFound, "404 page not found (the server has no API nowhere.example.com/v1)"));
+  EXPECT_THAT(ErrorOfLook({.name = "web", .resource = "deployment"}),
+              Fails(Code::kNotFound, "apps/v1 has no resource deployment"));
+  // The server lists a new kind a moment after it starts to serve it.
+  EXPECT_TRUE(Eventually([&] {
+    return testing::Matches(Fails(Code::kNotFound, "notes have no scale subresource"))(
+        ErrorOfLook({.name = "web", .resource = "notes", .api_version = "example.com/v1"}));
+  }));
   EXPECT_THAT(ErrorOfLook(cache_), Fails(Code::kInternal, "replicas field set?"));
 
   const auto pool = Must(OpenWorkload(admin_, web_));
@@ -197,6 +250,7 @@ TEST_F(Workloads, PauseAnnotationsAreRead) {
       {"bellows/paused", "shrinking", Paused::kShrinking},
       {"autoscaling.keda.sh/paused", "true", Paused::kFully},
       {"autoscaling.keda.sh/paused", "false", Paused::kNo},
+      {"autoscaling.keda.sh/paused", "no", Paused::kNo},
       {"autoscaling.keda.sh/paused-replicas", "0", Paused::kFully},
       {"autoscaling.keda.sh/paused-scale-in", "true", Paused::kShrinking},
       {"autoscaling.keda.sh/paused-scale-out", "true", Paused::kGrowing},

@@ -46,7 +46,8 @@ class Election {
 
   Election(const Election&) = delete;
   Election& operator=(const Election&) = delete;
-  // Gives up the lease, so that another copy need not wait it out. Blocks for up to three requests.
+  // Gives up the lease, which another copy then takes within its retry_period. Blocks for up to
+  // three requests.
   ~Election();
 
   // Unset unless this copy leads right now.

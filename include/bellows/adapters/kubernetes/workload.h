@@ -5,8 +5,8 @@
 //     return absl::OkStatus();
 //   });
 //
-// Every write is conditional on the version that was observed. A workload that someone else has
-// set to zero is left there, and pause annotations are honoured; see docs/kubernetes.md.
+// A write lands only if the workload's size, spec and pause are as observed. A workload that
+// someone else has set to zero is left there; see docs/kubernetes.md for that, pauses and rollouts.
 // Threads: the accessor belongs to one controller, which calls it one call at a time.
 
 #pragma once
@@ -28,7 +28,7 @@ namespace bellows::kubernetes {
 
 struct WorkloadOptions {
   std::string name{};
-  // The kind's plural in lower case, as in an RBAC rule.
+  // The kind's plural in lower case, as in an RBAC rule. The kind may be cluster-scoped.
   std::string resource = "deployments";
   std::string api_version = "apps/v1";
 
