@@ -22,6 +22,38 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Pool {{ $labels.pool }} lacks the data that it scales on.
+      - alert: BellowsRoundsFailing
+        # The window spans the longest back-off, during which nothing is tried.
+        expr: increase(bellows_round_errors_total[10m]) > 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: Calls to pool {{ $labels.pool }} keep failing; its log says why.
+      - alert: BellowsRoundsStalled
+        # For an interval of under 5 minutes.
+        expr: increase(bellows_round_duration_seconds_count[10m]) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No round of pool {{ $labels.pool }} has ended lately.
+      - alert: BellowsFloorUnreachable
+        expr: bellows_floor_unreachable == 1
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Pool {{ $labels.pool }} cannot reach its minimum.
+      - alert: BellowsBrokenInstances
+        expr: bellows_broken_instances > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Pool {{ $labels.pool }} has instances that stay unready and do not go.
+      - alert: BellowsQueueStalled
+        expr: bellows_stalled == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Jobs wait for pool {{ $labels.pool }}, and more instances do not help.
       - alert: BellowsRivalController
         expr: bellows_rival_controller == 1
         for: 5m

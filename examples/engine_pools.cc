@@ -76,6 +76,7 @@ absl::Status Start(Team& team, bellows::Settings settings) {
   settings.Set("name", team.name);
   absl::StatusOr<bellows::Config> config = bellows::BuildConfig(settings);
   if (!config.ok()) return config.status();
+  for (const std::string& warning : config->warnings) std::cerr << warning << "\n";
   team.pool = std::make_shared<EnginePool>(config->pool.slots_per_instance);
   auto controller =
       bellows::Controller::Create(config->pool, std::move(config->strategy), team.pool);

@@ -109,6 +109,7 @@ int Refuse(const absl::Status& status) {
 }
 
 int Main(Flags flags) {
+  for (const std::string& warning : flags.config.warnings) std::cerr << warning << "\n";
   auto jobs = LoadJobs(flags.trace);
   if (!jobs.ok()) return Refuse(jobs.status());
   Replay replay(*std::move(jobs), flags.kill_workers);

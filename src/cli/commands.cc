@@ -120,7 +120,9 @@ absl::Status CheckContenders(const Flags& flags, std::span<const Contender> cont
                              const Workload& workload) {
   const sim::Options shared = SharedOptions(flags, workload, contenders);
   for (const Contender& contender : contenders) {
-    RETURN_IF_ERROR(BuildConfig(SettingsFor(contender, flags.pool, workload, shared)).status());
+    ASSIGN_OR_RETURN(const Config config,
+                     BuildConfig(SettingsFor(contender, flags.pool, workload, shared)));
+    for (const std::string& warning : config.warnings) PrintWarning(warning);
   }
   return absl::OkStatus();
 }
@@ -259,6 +261,7 @@ absl::Status RunCheck(const Flags& flags) {
                                           : HpaSettingsToCheck(given));
   for (const auto& [key, value] : given.sets) settings.Set(key, value);
   ASSIGN_OR_RETURN(const Config config, BuildConfig(settings));
+  for (const std::string& warning : config.warnings) PrintWarning(warning);
   PrintResult(ConfigText(config));
   return absl::OkStatus();
 }

@@ -125,6 +125,8 @@ class AmoroImporter {
                        .cooldown = ReadDuration(kAmoroCooldown, 1min),
                        .max_shrink_instances = 1};
     pool.drain_timeout = ReadDuration(kAmoroDrain, 15min);
+    // Amoro has no key for this.
+    pool.boot_timeout = 3min;
     pool.interval = result_.backlog.sustained_timeout;
   }
 

@@ -2,16 +2,20 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "base/status.h"
 #include "bellows/strategy/combinators.h"
 #include "config/keys/built_in.h"
 #include "config/reader.h"
 #include "config/strategy_list.h"
+#include "config/warnings.h"
 #include "strategy/refusal.h"
 
 namespace bellows {
 namespace {
+
+using Layers = std::vector<internal::Layer>;
 
 // A stand-in for a bad strategy keeps whatever wraps it from reporting the same again.
 StrategyPtr CheckedOrStandIn(internal::ConfigReader& reader, StrategyPtr strategy) {
@@ -21,18 +25,20 @@ StrategyPtr CheckedOrStandIn(internal::ConfigReader& reader, StrategyPtr strateg
 }
 
 StrategyPtr WrapInCombinators(internal::ConfigReader& reader, const std::string& prefix,
-                              StrategyPtr strategy) {
+                              StrategyPtr strategy, Layers& layers) {
   for (const internal::CombinatorEntry& combinator : internal::BuiltInCombinators()) {
     const std::string name(combinator.name);
     const std::string path = prefix + name + ".";
     if (!reader.AnySetUnder(path)) continue;
+    layers.push_back({.section = name, .prefix = path, .owner = prefix});
     Keys keys = reader.Enter({.section = name, .prefix = path});
     strategy = CheckedOrStandIn(reader, combinator.wrap(keys, std::move(strategy)));
   }
   return strategy;
 }
 
-StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::StrategyList& list) {
+StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::StrategyList& list,
+                        Layers& layers) {
   for (const auto& combinator : internal::BuiltInCombinators()) reader.Reserve(combinator.name);
   for (const internal::ListedStrategy& listed : list.strategies) reader.Reserve(listed.label);
   std::vector<StrategyPtr> strategies;
@@ -41,11 +47,14 @@ StrategyPtr BuildListed(internal::ConfigReader& reader, const internal::Strategy
     Keys keys = reader.Enter(
         {.section = listed.entry->name, .prefix = prefix, .prefix_optional = strategies.empty()});
     StrategyPtr strategy = CheckedOrStandIn(reader, listed.entry->factory(keys));
-    strategies.push_back(WrapInCombinators(reader, prefix, std::move(strategy)));
+    layers.push_back({.section = listed.entry->name, .prefix = prefix, .owner = prefix});
+    strategies.push_back(WrapInCombinators(reader, prefix, std::move(strategy), layers));
   }
   if (strategies.empty()) strategies.push_back(Fixed(0));
+  if (strategies.size() > 1) layers.emplace_back();
   return WrapInCombinators(
-      reader, "", strategies.size() == 1 ? std::move(strategies[0]) : Max(std::move(strategies)));
+      reader, "", strategies.size() == 1 ? std::move(strategies[0]) : Max(std::move(strategies)),
+      layers);
 }
 
 }  // namespace
@@ -55,7 +64,8 @@ absl::StatusOr<Config> BuildConfig(const Settings& settings, const StrategyRegis
   Keys keys = reader.Enter({});
   Config config{.pool = internal::ReadOptions<PoolOptions>(keys)};
   const internal::StrategyList list = internal::DeclareStrategyList(keys, registry);
-  config.strategy = BuildListed(reader, list);
+  Layers layers;
+  config.strategy = BuildListed(reader, list, layers);
 
   std::optional<internal::KeyAdvisor> advisor;
   reader.NoteUnknownKeys([&](const std::string& key) {
@@ -64,6 +74,7 @@ absl::StatusOr<Config> BuildConfig(const Settings& settings, const StrategyRegis
   });
   RETURN_IF_ERROR(reader.status());
   config.keys = reader.keys();
+  config.warnings = internal::Warnings(reader, layers);
   return config;
 }
 

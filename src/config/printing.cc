@@ -4,16 +4,26 @@
 
 #include "absl/strings/str_replace.h"
 #include "bellows/config/config.h"
+#include "bellows/config/values.h"
 #include "bellows/model/explain.h"
 #include "config/file_syntax.h"
 #include "config/keys/built_in.h"
 #include "config/strategy_list.h"
+#include "config/warnings.h"
 
 namespace bellows {
 namespace {
 
 std::string PrintedValue(const KeyInfo& info, const std::string& value) {
   return value.empty() && info.type != KeyType::kText ? "none" : internal::FileValueText(value);
+}
+
+// A large share gets its % sign, so that the text reads back without a warning.
+std::string ValueInForce(const KeyInfo& info, const Config& config) {
+  if (!internal::IsLargeShare(info, config.keys)) return info.value;
+  const double share = ParseQuantity(info.value).value_or(0);
+  const std::string percent = fmt::format("{:.12g}%", 100 * share);
+  return ParseQuantity(percent).value_or(0) == share ? percent : info.value;
 }
 
 std::string TableCell(std::string_view text) {
@@ -46,7 +56,7 @@ std::string ConfigText(const Config& config, ConfigDetail detail) {
     last = &info;
     // A key with a syntax of its own may have no way to spell "not set".
     if (is_default && info.value.empty() && info.type == KeyType::kText) text += "# ";
-    text += fmt::format("{} = {}\n", info.key, PrintedValue(info, info.value));
+    text += fmt::format("{} = {}\n", info.key, PrintedValue(info, ValueInForce(info, config)));
   }
   return text;
 }

@@ -116,6 +116,7 @@ void ConfigReader::Read(KeyInfo info, const ValueParser& parse) {
   Declared declared{.index = keys_.size()};
   if (setting != nullptr) {
     declared.line = setting->line;
+    declared.has_percent_sign = TrimSpace(setting->value).ends_with('%');
     absl::StatusOr<std::string> value = setting->problem.empty()
                                             ? parse(setting->value)
                                             : absl::InvalidArgumentError(setting->problem);
@@ -207,6 +208,10 @@ void ConfigReader::NoteUnknownKeys(
   }
 }
 
+std::string ConfigReader::Place(int line) const {
+  return line > 0 ? fmt::format("{}{}line {}: ", source_, source_.empty() ? "" : ", ", line) : "";
+}
+
 absl::Status ConfigReader::status() const {
   if (problems_.empty()) return absl::OkStatus();
   // Those without a line come last.
@@ -222,10 +227,7 @@ absl::Status ConfigReader::status() const {
       message += fmt::format("and {} more", problems_.size() - kMaxProblemsShown);
       break;
     }
-    if (problem->line > 0) {
-      message += fmt::format("{}{}line {}: ", source_, source_.empty() ? "" : ", ", problem->line);
-    }
-    message += problem->text;
+    message += Place(problem->line) + problem->text;
   }
   return absl::InvalidArgumentError(message);
 }

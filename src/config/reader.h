@@ -53,6 +53,10 @@ class ConfigReader {
   // Whether a declared key was wrong or missing.
   bool Failed(const std::string& key) const;
 
+  bool HasPercentSign(const std::string& key) const { return declared_.at(key).has_percent_sign; }
+  // "pool.conf, line 3: " for a declared key, or nothing if it has no line.
+  std::string PlaceOf(const std::string& key) const { return Place(declared_.at(key).line); }
+
   // Its field is a declared key, in full.
   void NoteProblem(const OptionProblem& problem);
 
@@ -78,12 +82,14 @@ class ConfigReader {
     std::size_t index = 0;
     int line = 0;
     bool failed = false;
+    bool has_percent_sign = false;
   };
   struct Problem {
     int line = 0;
     std::string text{};
   };
 
+  std::string Place(int line) const;
   void Add(const Setting& setting, bool overrides);
   void NoteDuplicate(const Setting& first, const Setting& second);
   // `key` without the scope's prefix, if it may be written so; else empty.

@@ -11,6 +11,7 @@ namespace bellows {
 
 int Archive::Begin(std::string_view name, int version) {
   std::string saved_name(name);
+  if (!restoring_) marks_.push_back({.offset = written_.size(), .name = saved_name});
   int saved_version = version;
   (*this)(saved_name, saved_version);
   if (!status_.ok()) return version;

@@ -12,6 +12,7 @@
 #include "strategy/declarations.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
+#include "strategy/inner.h"
 
 namespace bellows {
 namespace {
@@ -39,20 +40,27 @@ class BurstStrategy final : public Strategy {
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     if (context.after_gap) sampled_at_.reset();
     if (!options_.signal.empty()) {
-      const Reading<double> value = ReadSignal(snapshot.signals, options_.signal, context);
-      return value.value ? Follow({.now = std::max(*value.value, 0.0)}, context)
-                         : Blind(value.problem);
+      const Reading<double> value = internal::ReadAmount(snapshot.signals, options_.signal, context);
+      return value.value ? Follow({.now = *value.value}, context) : Blind(value.problem);
     }
     const Reading<Load> load = ReadLoad(snapshot, context);
     return load.value ? Follow(SampleOf(*load.value, context), context) : Blind(load.problem);
   }
 
   void Persist(Archive& archive) override {
-    archive.Begin("burst", 1);
+    const int version = archive.Begin("burst", 2);
+    internal::PartMarks::SetSubject(archive, options_.signal);
     archive(state_, started_at_, sampled_at_, blind_, open_second_load_);
     archive(last_.now, last_.busy_time, last_.queued_time);
     archive(step_.instances, step_.wanted_instances, step_.held_by, step_.slow_load,
             step_.fast_load);
+    if (version >= 2) {
+      archive(last_.measured, last_mean_);
+    } else {
+      last_.measured = sampled_at_.value_or(Time());
+      last_mean_ = last_.now;
+    }
+    archive.Require(last_mean_ >= 0, "a load is impossible");
     archive.Require(step_.instances >= 0 && step_.wanted_instances >= 0, "a size is negative");
   }
 
@@ -65,12 +73,16 @@ class BurstStrategy final : public Strategy {
     double draining_busy = 0;
     std::optional<Seconds> busy_time{};
     std::optional<Seconds> queued_time{};
+    Time measured{};
+    bool aged = false;
   };
 
   static Sample SampleOf(const Load& load, const Context& context) {
     Sample sample = {.busy = static_cast<double>(load.busy_slots),
                      .queued = static_cast<double>(internal::NonNegative(load.queued)),
-                     .draining_busy = static_cast<double>(context.draining_busy_slots)};
+                     .draining_busy = static_cast<double>(context.draining_busy_slots),
+                     .measured = internal::MeasuredAt(context.now.steady, load.age),
+                     .aged = load.age > Duration::zero()};
     sample.now = sample.busy + sample.queued;
     if (load.totals) {
       sample.busy_time = load.totals->busy_time;
@@ -89,11 +101,12 @@ class BurstStrategy final : public Strategy {
     const int current = context.current_instances;
     rule_.target = options_.target.value_or(options_.utilization * internal::MeanSlots(context));
     if (!sampled_at_ || (blind_ && Elapsed(*sampled_at_, now) >= rule_.stable_window)) {
+      last_ = sample;
+      last_mean_ = sample.now;
       Start(sample.now, context);
     } else {
-      Replay(MeanSinceLastRound(sample, now), context);
+      Replay(TakeMean(sample), context);
     }
-    last_ = sample;
     sampled_at_ = now;
     blind_ = false;
 
@@ -103,6 +116,12 @@ class BurstStrategy final : public Strategy {
     if (!options_.target) {
       const int least = internal::LeastThatKeep(step_.slow_load / options_.utilization, context);
       proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
+    }
+    if (options_.shrink_tolerance > 0) {
+      const int with_margin =
+          internal::BurstNeed(rule_, step_.slow_load * (1 + options_.shrink_tolerance));
+      proposal.HoldAt(std::max(proposal.instances, std::min(with_margin, current)),
+                      Guard::kStabilization);
     }
     // Work that has only just arrived is in no window yet.
     if (proposal.instances == 0 && last_.now > 0) {
@@ -116,8 +135,22 @@ class BurstStrategy final : public Strategy {
     return proposal;
   }
 
-  double MeanSinceLastRound(const Sample& sample, Time now) const {
-    const Seconds elapsed = Elapsed(sampled_at_.value_or(now), now);
+  // Totals may be refreshed less often than rounds come. They are compared only when they have
+  // moved, and over the time between the two measurements.
+  double TakeMean(const Sample& sample) {
+    const bool repeated = sample.busy_time && sample.busy_time == last_.busy_time &&
+                          sample.queued_time == last_.queued_time;
+    const bool same_reading = repeated && sample.aged && sample.now == last_.now &&
+                              Elapsed(last_.measured, sample.measured) < std::chrono::seconds(1);
+    if (!same_reading) last_mean_ = MeanSince(sample);
+    const Time measured = repeated && sample.now > 0 ? last_.measured : sample.measured;
+    last_ = sample;
+    last_.measured = measured;
+    return last_mean_;
+  }
+
+  double MeanSince(const Sample& sample) const {
+    const Seconds elapsed = Elapsed(last_.measured, sample.measured);
     // A total that stands still may be one that the host does not keep.
     const auto mean = [&](std::optional<Seconds> total, std::optional<Seconds> before) {
       const double rate = total && before && elapsed.count() > 0 ? (*total - *before) / elapsed : 0;
@@ -180,6 +213,7 @@ class BurstStrategy final : public Strategy {
   Time started_at_{};
   std::optional<Time> sampled_at_;
   Sample last_;
+  double last_mean_ = 0;
   // A round since sampled_at_ had no sample.
   bool blind_ = false;
   // Load times seconds, since the last whole second.
@@ -224,6 +258,8 @@ void internal::DeclareOptions(OptionList& list, BurstOptions& options) {
   whole_seconds("shrink_delay", options.shrink_delay);
   list.Declare("activation_instances", options.activation_instances,
                "The fewest instances while there is any load.", kFromOne);
+  list.Declare("shrink_tolerance", options.shrink_tolerance,
+               "An instance goes only if the rest could carry this share more.", kShareOfWhole);
 }
 
 StrategyPtr Burst(BurstOptions options) {

@@ -19,6 +19,13 @@ Cause StaleCause(std::string_view name, Duration age) {
           .subject = name};
 }
 
+Cause FutureCause(std::string_view name, Duration age) {
+  return {.reason = Reason::kBadSample,
+          .text = "{subject} has the impossible age of {}",
+          .facts = {age},
+          .subject = name};
+}
+
 int BusyInstances(const Snapshot& snapshot, const Context& context) {
   int busy = 0;
   for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
@@ -38,8 +45,11 @@ Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context) {
     reading.problem = MissingCause("load");
   } else if (snapshot.load->age > context.max_signal_age) {
     reading.problem = StaleCause("load", snapshot.load->age);
+  } else if (snapshot.load->age < -context.max_signal_age) {
+    reading.problem = FutureCause("load", snapshot.load->age);
   } else {
     Load& load = reading.value.emplace(*snapshot.load);
+    if (context.totals_in_doubt) load.totals.reset();
     load.busy_slots = internal::Excess(load.busy_slots, context.draining_busy_slots);
     if (!load.busy_instances && !snapshot.instances.empty()) {
       load.busy_instances = BusyInstances(snapshot, context);
@@ -53,6 +63,7 @@ Reading<double> ReadSignal(std::span<const Signal> signals, std::string_view nam
   const auto signal = std::ranges::find(signals, name, &Signal::name);
   if (signal == signals.end()) return {.problem = MissingCause(name)};
   if (signal->age > context.max_signal_age) return {.problem = StaleCause(name, signal->age)};
+  if (signal->age < -context.max_signal_age) return {.problem = FutureCause(name, signal->age)};
   if (!std::isfinite(signal->value)) {
     return {.problem = internal::BadSampleCause(name, signal->value)};
   }

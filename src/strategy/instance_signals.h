@@ -31,6 +31,20 @@ inline Cause BadSampleCause(std::string_view signal, double value) {
           .subject = signal};
 }
 
+// ReadSignal() for what cannot be negative. JMX and Kafka, for two, say "not available" with -1.
+inline Reading<double> ReadAmount(std::span<const Signal> signals, std::string_view name,
+                                  const Context& context) {
+  Reading<double> reading = ReadSignal(signals, name, context);
+  if (reading.value && *reading.value < 0) return {.problem = BadSampleCause(name, *reading.value)};
+  return reading;
+}
+
+// Zero if there is no such signal.
+inline Duration AgeOf(std::span<const Signal> signals, std::string_view name) {
+  const auto signal = std::ranges::find(signals, name, &Signal::name);
+  return signal == signals.end() ? Duration::zero() : signal->age;
+}
+
 // The mean over the current instances, which may differ in size.
 inline double MeanSlots(const Context& context) {
   if (context.current_instances <= 0 || context.capacity_slots <= 0) {
@@ -39,17 +53,20 @@ inline double MeanSlots(const Context& context) {
   return static_cast<double>(context.capacity_slots) / context.current_instances;
 }
 
-// The fewest instances that still have `needed_slots` if the largest go first; zero unless small
-// instances pull the mean down. There a launch raises the mean, and would then look like surplus.
+// The fewest instances that still have `needed_slots` if the largest go first; zero if all are of
+// the usual size. Otherwise a victim may take slots with it that the same load launches again.
 //
 //   least = current - floor((capacity - needed slots) / the slots of the largest instance)
 inline int LeastThatKeep(double needed_slots, const Context& context) {
-  const std::int64_t usual_slots =
-      std::int64_t{context.current_instances} * context.slots_per_instance;
-  if (context.capacity_slots >= usual_slots || !(needed_slots > 0)) return 0;
+  if (!(needed_slots > 0)) return 0;
   int largest = context.booting_instances > 0 ? context.slots_per_instance : 1;
   for (const InstanceStatus& each : context.instances) {
-    if (TakesWork(each.state)) largest = std::max(largest, each.slots);
+    if (TakesWork(each.state) && each.managed) largest = std::max(largest, each.slots);
+  }
+  const bool usual = context.capacity_slots ==
+                     std::int64_t{context.current_instances} * context.slots_per_instance;
+  if (usual && (largest <= context.slots_per_instance || context.pool_kind == PoolKind::kCount)) {
+    return 0;
   }
   const double surplus = static_cast<double>(context.capacity_slots) - needed_slots;
   return context.current_instances - FloorToCount(surplus / largest);

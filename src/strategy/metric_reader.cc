@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <limits>
 
 #include "strategy/instance_signals.h"
 
@@ -29,7 +30,8 @@ InstanceSample::Phase SamplePhase(InstanceState state, bool has_sample) {
 
 int ObservedInstances(const Snapshot& snapshot, const Context& context) {
   if (context.pool_kind != PoolKind::kCount) return context.current_instances;
-  return snapshot.observed_instances.value_or(context.current_instances);
+  // A rollout's surge is on its way out, and no size to keep.
+  return std::min(snapshot.observed_instances.value_or(kMaxCount), context.current_instances);
 }
 
 }  // namespace
@@ -42,7 +44,39 @@ MetricReader::MetricReader(TargetMetric metric, const Tolerance& tolerance)
             .tolerance = tolerance,
             .skewed_by_start_up = metric_.skewed_by_start_up.value_or(metric_.signal == "cpu")} {}
 
-Proposal MetricReader::Read(const Snapshot& snapshot, const Context& context) {
+// The rule multiplies a sample by today's size, so one from before a change would repeat that
+// change. Whether it would have moved with the size cannot be known, so the pool goes only as far
+// as both readings of it agree.
+Proposal MetricReader::Read(const Snapshot& snapshot, const Context& context,
+                            const SizeHistory& sizes) {
+  Proposal as_given = FromSnapshot(snapshot, context);
+  if (as_given.kind != Proposal::Kind::kSize || !sizes.changed_lately()) return as_given;
+  respread_by_ = &sizes;
+  const Proposal respread = FromSnapshot(snapshot, context);
+  respread_by_ = nullptr;
+  const auto [low, high] = std::minmax(as_given.instances, respread.instances);
+  return Proposal::Size(std::clamp(context.current_instances, low, high), as_given.cause);
+}
+
+double MetricReader::Respread(double value, Duration age, const Context& context) const {
+  if (respread_by_ == nullptr || context.ready_instances <= 0) return value;
+  const int then = respread_by_->ReadyAt(age, context.now.steady);
+  if (then == context.ready_instances) return value;
+  const double load = std::max(value - metric_.footprint, 0.0);
+  return std::min(metric_.footprint + load * std::max(then, 1) / context.ready_instances,
+                  std::numeric_limits<double>::max());
+}
+
+Reading<double> MetricReader::ReadUsage(std::span<const Signal> signals,
+                                        const Context& context) const {
+  Reading<double> usage = ReadAmount(signals, metric_.signal, context);
+  if (usage.value && respread_by_ != nullptr && metric_.kind != MetricKind::kTotalPerInstance) {
+    usage.value = Respread(*usage.value, AgeOf(signals, metric_.signal), context);
+  }
+  return usage;
+}
+
+Proposal MetricReader::FromSnapshot(const Snapshot& snapshot, const Context& context) {
   if (metric_.signal.empty()) return FromLoad(snapshot, context);
   return IsPerInstance(metric_.kind) ? FromInstances(snapshot, context)
                                      : FromPoolSignal(snapshot, context);
@@ -54,7 +88,8 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
   if (!load.value) return Proposal::Unknown(load.problem);
   const std::int64_t busy = metric_.load == LoadPart::kQueued ? 0 : load.value->busy_slots;
   const std::int64_t queued = metric_.load == LoadPart::kBusy ? 0 : load.value->queued;
-  const auto jobs = static_cast<double>(AddCounts(busy, queued));
+  auto jobs = static_cast<double>(AddCounts(busy, queued));
+  if (goal_.kind == MetricKind::kValue) jobs = Respread(jobs, load.value->age, context);
 
   TrackingGoal goal = goal_;
   if (goal.kind == MetricKind::kUtilization) goal.target *= MeanSlots(context);
@@ -78,7 +113,7 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
 }
 
 Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& context) {
-  const Reading<double> value = ReadSignal(snapshot.signals, metric_.signal, context);
+  const Reading<double> value = ReadUsage(snapshot.signals, context);
   if (!value.value) return Proposal::Unknown(value.problem);
   if (metric_.kind == MetricKind::kValue && !snapshot.instances.empty()) {
     SampleListed(snapshot, context);
@@ -96,7 +131,7 @@ Proposal MetricReader::FromInstances(const Snapshot& snapshot, const Context& co
   if (AnyInstanceHas(snapshot, metric_.signal)) {
     problem = SampleListed(snapshot, context);
   } else {
-    const Reading<double> mean = ReadSignal(snapshot.signals, metric_.signal, context);
+    const Reading<double> mean = ReadUsage(snapshot.signals, context);
     if (!mean.value) return Proposal::Unknown(mean.problem);
     const Reading<double> request = ReadRequest(snapshot.signals, context);
     if (!request.value) return Proposal::Unknown(request.problem);
@@ -117,7 +152,7 @@ Reading<double> MetricReader::ReadRequest(std::span<const Signal> signals,
   if (metric_.kind != MetricKind::kUtilization || metric_.request_signal.empty()) {
     return {.value = metric_.request};
   }
-  return ReadSignal(signals, metric_.request_signal, context);
+  return ReadAmount(signals, metric_.request_signal, context);
 }
 
 Cause MetricReader::SampleListed(const Snapshot& snapshot, const Context& context) {
@@ -127,7 +162,7 @@ Cause MetricReader::SampleListed(const Snapshot& snapshot, const Context& contex
   std::optional<double> any_request;
   for (std::size_t i = 0; i < snapshot.instances.size(); ++i) {
     const std::vector<Signal>& signals = snapshot.instances[i].signals;
-    const Reading<double> usage = ReadSignal(signals, metric_.signal, context);
+    const Reading<double> usage = ReadUsage(signals, context);
     const Reading<double> request = ReadRequest(signals, context);
     const InstanceState state = StateOfListed(snapshot, context, i);
     if (!usage.value && TakesWork(state) && problem.reason == Reason::kCustom) {
@@ -153,10 +188,13 @@ void MetricReader::SampleAlike(const Context& context, std::optional<double> usa
 }
 
 Proposal MetricReader::Wish(const MetricWish& tracked, const Context& context) const {
-  // The rule multiplies by the instances that it can see, and so may shrink an overloaded pool
-  // whose others have yet to appear.
-  const bool overloaded = tracked.ratio > 1 && metric_.kind != MetricKind::kTotalPerInstance;
-  const int wish = std::max(tracked.instances, overloaded ? context.current_instances : 0);
+  // The rule multiplies by the instances that it can see. So it may shrink an overloaded pool whose
+  // others have yet to appear, and grow one below its target that lists a rollout's surge.
+  const int current = context.current_instances;
+  int wish = tracked.instances;
+  if (metric_.kind != MetricKind::kTotalPerInstance && current > 0) {
+    wish = tracked.ratio > 1 ? std::max(wish, current) : std::min(wish, current);
+  }
   Cause cause = {.reason = Reason::kTarget,
                  .text = "{subject} at {}, target {}",
                  .facts = {tracked.measured, metric_.target},

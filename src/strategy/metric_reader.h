@@ -6,6 +6,7 @@
 
 #include "bellows/model/proposal.h"
 #include "bellows/strategy/target.h"
+#include "strategy/size_history.h"
 
 namespace bellows::internal {
 
@@ -14,12 +15,18 @@ class MetricReader {
   MetricReader(TargetMetric metric, const Tolerance& tolerance);
 
   // The size that this metric asks for, or unknown.
-  Proposal Read(const Snapshot& snapshot, const Context& context);
+  Proposal Read(const Snapshot& snapshot, const Context& context, const SizeHistory& sizes);
+
+  const std::string& signal() const { return metric_.signal; }
 
   // It cannot see work arrive at a pool without instances.
   bool needs_an_instance() const { return !metric_.signal.empty() && IsPerInstance(metric_.kind); }
 
  private:
+  Proposal FromSnapshot(const Snapshot& snapshot, const Context& context);
+  // What a sample of this age would be, had its load been spread over today's ready instances.
+  double Respread(double value, Duration age, const Context& context) const;
+  Reading<double> ReadUsage(std::span<const Signal> signals, const Context& context) const;
   Proposal FromLoad(const Snapshot& snapshot, const Context& context);
   Proposal FromPoolSignal(const Snapshot& snapshot, const Context& context);
   Proposal FromInstances(const Snapshot& snapshot, const Context& context);
@@ -33,6 +40,8 @@ class MetricReader {
   TargetMetric metric_;
   TrackingGoal goal_;
   std::vector<InstanceSample> samples_;
+  // Set only while Read() takes its second look.
+  const SizeHistory* respread_by_ = nullptr;
 };
 
 }  // namespace bellows::internal

@@ -25,7 +25,15 @@ class ScheduleStrategy final : public Strategy {
       return Proposal::Unknown(
           {.reason = Reason::kMissingData, .text = "the schedule needs wall-clock time"});
     }
-    const auto now = std::chrono::floor<std::chrono::seconds>(*context.now.wall);
+    Proposal proposal = SizeAt(std::chrono::floor<std::chrono::seconds>(*context.now.wall));
+    proposal.floor_instances = proposal.instances;
+    return proposal;
+  }
+
+ private:
+  static constexpr Cause kNoWindow{.reason = Reason::kSchedule, .text = "no window is open"};
+
+  Proposal SizeAt(std::chrono::sys_seconds now) const {
     const Proposal in_window = LargestWindow(now);
     const std::optional<int> otherwise = options_.otherwise_instances;
     if (!otherwise) return in_window;
@@ -39,9 +47,6 @@ class ScheduleStrategy final : public Strategy {
         *otherwise,
         {.reason = Reason::kSchedule, .text = "no window is open in {}", .facts = {gap - now}});
   }
-
- private:
-  static constexpr Cause kNoWindow{.reason = Reason::kSchedule, .text = "no window is open"};
 
   Proposal LargestWindow(std::chrono::sys_seconds now) const {
     const ScheduleWindow* largest = nullptr;

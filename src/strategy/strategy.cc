@@ -14,7 +14,9 @@ StrategyPtr Fixed(int instances) {
       internal::CheckOptions("fixed", internal::FixedOptions{instances}).status();
   if (!status.ok()) return internal::Refused(status);
   return MakeStrategy([instances](const Snapshot& /*snapshot*/, const Context& /*context*/) {
-    return Proposal::Size(instances, {.reason = Reason::kFixed, .text = "fixed size"});
+    Proposal fixed = Proposal::Size(instances, {.reason = Reason::kFixed, .text = "fixed size"});
+    fixed.floor_instances = instances;
+    return fixed;
   });
 }
 

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <utility>
+#include <string>
 
 #include "bellows/strategy/archive.h"
 #include "strategy/declarations.h"
 #include "strategy/metric_reader.h"
 #include "strategy/refusal.h"
+#include "strategy/inner.h"
+#include "strategy/streak.h"
 
 namespace bellows {
 namespace {
@@ -42,7 +45,8 @@ class TargetStrategy final : public Strategy {
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     const int current = context.current_instances;
-    NoteFollowed(current);
+    NoteFollowed(current, context.interval);
+    sizes_.Note(context);
     if (context.after_gap) state_.started = false;
     std::optional<Cause> problem;
     Proposal proposal = ReadMetrics(snapshot, context, problem);
@@ -50,6 +54,7 @@ class TargetStrategy final : public Strategy {
     rule_.min_instances = context.min_instances;
     rule_.max_instances = context.max_instances;
     TrackingStep step = DecideTracking(rule_, state_, current, wishes_, context.now.steady);
+    if (!rule_.behavior && step.instances > current) LimitDoubling(step, context);
     offer_ = {.from = current, .to = step.instances, .made = context.now.steady};
 
     if (current == 0 && needs_an_instance_ && proposal.instances <= 1) {
@@ -66,8 +71,16 @@ class TargetStrategy final : public Strategy {
   }
 
   void Persist(Archive& archive) override {
-    archive.Begin("target", 1);
-    archive(state_, offer_.from, offer_.to, offer_.made, failures_);
+    const int version = archive.Begin("target", 2);
+    std::string signals;
+    for (const internal::MetricReader& reader : readers_) signals += reader.signal() + ",";
+    internal::PartMarks::SetSubject(archive, signals);
+    archive(state_, offer_.from, offer_.to, offer_.made);
+    archive.Each(failures_, [&](internal::Streak& streak) {
+      archive(streak.rounds);
+      if (version >= 2) archive(streak.since);
+    });
+    if (version >= 2) archive(sizes_, growth_.from, growth_.made);
     archive.Require(offer_.from >= 0 && offer_.to >= 0, "a size is negative");
     // The metrics may have been edited since the save.
     failures_.resize(readers_.size());
@@ -81,9 +94,22 @@ class TargetStrategy final : public Strategy {
   };
 
   // The policies count only as much of the last proposal as the pool shows.
-  void NoteFollowed(int current) {
+  void NoteFollowed(int current, Duration interval) {
     const auto [low, high] = std::minmax(offer_.from, offer_.to);
-    state_.NoteChange(offer_.made, std::clamp(current, low, high) - offer_.from);
+    const int change = std::clamp(current, low, high) - offer_.from;
+    state_.NoteChange(offer_.made, change);
+    if (change > 0 && internal::SpansIntervals(Elapsed(growth_.made, offer_.made), 1, interval)) {
+      growth_ = offer_;
+    }
+  }
+
+  // Without a behavior the rule doubles the pool in each round, however soon that comes.
+  void LimitDoubling(TrackingStep& step, const Context& context) const {
+    const Duration since = Elapsed(growth_.made, context.now.steady);
+    if (internal::SpansIntervals(since, 1, context.interval)) return;
+    const int limit = std::max({internal::ToCount(std::int64_t{2} * growth_.from), 4,
+                                context.current_instances, context.min_instances});
+    internal::HoldStep(step, std::min(step.instances, limit), Guard::kRateLimit);
   }
 
   // Fills wishes_ and returns the largest. `problem` is that of the first metric to fail.
@@ -91,10 +117,11 @@ class TargetStrategy final : public Strategy {
                        std::optional<Cause>& problem) {
     Proposal largest = Proposal::Abstain();
     for (std::size_t i = 0; i < readers_.size(); ++i) {
-      Proposal wish = readers_[i].Read(snapshot, context);
+      Proposal wish = readers_[i].Read(snapshot, context, sizes_);
       const bool failed = wish.kind != Proposal::Kind::kSize;
-      failures_[i] = failed ? internal::AddCounts(failures_[i], 1) : 0;
-      if (fallback_ && failures_[i] > fallback_->failure_threshold) {
+      failures_[i].Note(failed, context.now.steady);
+      if (fallback_ && failures_[i].Reaches(internal::AddCounts(fallback_->failure_threshold, 1),
+                                            context.interval, context.now.steady)) {
         wish = Proposal::Size(FallbackSize(*fallback_, context.current_instances), wish.cause);
         wish.held_by = Guard::kFallback;
       } else if (failed) {
@@ -121,8 +148,11 @@ class TargetStrategy final : public Strategy {
 
   TrackingState state_;
   Offer offer_;
-  // Failed rounds in a row, for each metric.
-  std::vector<std::int64_t> failures_;
+  // The first step up within the latest interval that had one.
+  Offer growth_{.made = Time::min()};
+  internal::SizeHistory sizes_;
+  // Of failed rounds, for each metric.
+  std::vector<internal::Streak> failures_;
 };
 
 void CheckDirection(internal::OptionCheck& check, const DirectionBehavior& direction,

@@ -7,6 +7,7 @@
 #include "bellows/rules/watermark.h"
 #include "bellows/strategy/archive.h"
 #include "strategy/declarations.h"
+#include "strategy/inner.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
 
@@ -26,12 +27,14 @@ class WatermarkStrategy final : public Strategy {
     }
 
     const Levels levels = ReadLevels(snapshot, context);
+    // A sample from before the last change says nothing of this size.
+    const bool outdated = unsettled_at_ && Elapsed(*unsettled_at_, context.now.steady) < levels.age;
     const WatermarkStep step = DecideWatermark({.high = options_.high, .low = options_.low},
                                                {.current_instances = current,
                                                 .fullest = levels.fullest,
                                                 .all_read = !levels.problem,
                                                 .data_floor_instances = Floor(snapshot),
-                                                .unsettled = unsettled});
+                                                .unsettled = unsettled || outdated});
     if (step.reason == Reason::kMissingData) {
       return levels.problem ? Proposal::Unknown(*levels.problem) : Proposal::Unknown();
     }
@@ -42,6 +45,12 @@ class WatermarkStrategy final : public Strategy {
     Proposal proposal =
         Proposal::Size(step.wanted_instances, CauseOf(step.reason, levels.fullest.value_or(0)))
             .HoldAt(step.instances, step.held_by);
+    if (options_.signal.empty() && proposal.instances < current) {
+      const double busy_slots =
+          levels.fullest.value_or(0) * static_cast<double>(context.capacity_slots);
+      const int least = internal::LeastThatKeep(busy_slots / options_.high, context);
+      proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
+    }
     // Just after a start or a gap, a change may have gone unseen.
     if (proposal.instances < current && Recent(watched_since_, context)) {
       proposal.HoldAt(current, Guard::kWarmUp);
@@ -51,6 +60,7 @@ class WatermarkStrategy final : public Strategy {
 
   void Persist(Archive& archive) override {
     archive.Begin("watermark", 1);
+    internal::PartMarks::SetSubject(archive, options_.signal);
     archive(watched_since_, unsettled_at_, last_size_);
   }
 
@@ -59,6 +69,8 @@ class WatermarkStrategy final : public Strategy {
     std::optional<double> fullest{};
     // Set if any instance could not be read.
     std::optional<Cause> problem{};
+    // Of the oldest sample.
+    Duration age{};
   };
 
   bool Recent(const std::optional<Time>& time, const Context& context) const {
@@ -73,7 +85,8 @@ class WatermarkStrategy final : public Strategy {
       return !TakesWork(each.state) && each.state != InstanceState::kFailed;
     });
     const bool changing = snapshot.unsettled || listed_as_changing ||
-                          context.ready_instances < current || context.draining_instances > 0;
+                          context.ready_instances + context.overdue_instances < current ||
+                          context.draining_instances > 0;
     if (changing || last_size_.value_or(current) != current) unsettled_at_ = context.now.steady;
     last_size_ = current;
     return changing || Recent(unsettled_at_, context);
@@ -91,18 +104,17 @@ class WatermarkStrategy final : public Strategy {
       const Reading<Load> load = ReadLoad(snapshot, context);
       if (!load.value) return {.problem = load.problem};
       const double slots = internal::MeanSlots(context) * std::max(context.ready_instances, 1);
-      return {.fullest = static_cast<double>(load.value->busy_slots) / slots};
+      return {.fullest = static_cast<double>(load.value->busy_slots) / slots,
+              .age = load.value->age};
     }
     Levels levels;
     const auto read = [&](std::span<const Signal> signals) {
-      const Reading<double> level = ReadSignal(signals, options_.signal, context);
+      const Reading<double> level = internal::ReadAmount(signals, options_.signal, context);
       if (!level.value) {
         levels.problem = level.problem;
-      } else if (*level.value < 0) {
-        // Such as the -1 with which JMX says "not available".
-        levels.problem = internal::BadSampleCause(options_.signal, *level.value);
       } else {
         levels.fullest = std::max(levels.fullest.value_or(0), *level.value);
+        levels.age = std::max(levels.age, internal::AgeOf(signals, options_.signal));
       }
     };
     if (!internal::AnyInstanceHas(snapshot, options_.signal)) {

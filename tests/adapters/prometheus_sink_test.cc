@@ -4,6 +4,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "bellows/control/manager.h"
 #include "support/rig.h"
 
 namespace bellows::prometheus_sink_test {
@@ -75,6 +76,47 @@ TEST_F(PrometheusSink, RemovedPoolsSeriesGo) {
   Attach({.name = "gone"})->Tick(pool->now());
   EXPECT_THAT(Scrape(), HasSubstr("kept"));
   EXPECT_THAT(Scrape(), Not(HasSubstr("gone")));
+}
+
+TEST_F(PrometheusSink, SinksOnOneRegistryShareANameUntilTheLastHasDone) {
+  auto first = Attach({.name = "etl"});
+  auto second =
+      Controller::Create({.name = "etl"}, Fixed(9), pool, MakePrometheusSink(registry).value())
+          .value();
+  first->Tick(pool->now());
+  second->Tick(pool->now());
+  first.reset();
+  second->Tick(pool->now());
+  EXPECT_THAT(Scrape(), HasSubstr(R"(bellows_round_duration_seconds_count{pool="etl"} 3)"));
+  second.reset();
+  EXPECT_THAT(Scrape(), Not(HasSubstr("etl")));
+}
+
+TEST_F(PrometheusSink, ARefusedDuplicateLeavesTheLivePoolsSeries) {
+  Manager manager;
+  ASSERT_TRUE(manager.Add(Attach({.name = "etl"})).ok());
+  manager.Find("etl")->Tick(pool->now());
+  const std::string before = Scrape();
+  EXPECT_FALSE(manager.Add(Attach({.name = "etl"})).ok());
+  EXPECT_EQ(Scrape(), before);
+}
+
+TEST_F(PrometheusSink, CountersStartAtZeroButSizesWaitForAnObservation) {
+  const auto controller = Attach({.name = "etl"});
+  pool->Inject(testing::Call::kObserve, testing::Fault::kError);
+  controller->Tick(pool->now());
+  const std::string scrape = Scrape();
+  EXPECT_THAT(scrape, HasSubstr(R"(bellows_blind{pool="etl"} 1)"));
+  EXPECT_THAT(scrape, Not(HasSubstr("bellows_current_instances{")));
+  // A value beyond the last of its enum gets a name that stands for any.
+  for (int value = 0; value < 100; ++value) {
+    const std::string kind(Name(static_cast<Event::Kind>(value)));
+    const std::string reason(Name(static_cast<Reason>(value)));
+    if (kind != "unknown") {
+      EXPECT_THAT(scrape, HasSubstr("{kind=\"" + kind + R"(",pool="etl"} 0)"));
+    }
+    EXPECT_THAT(scrape, HasSubstr(R"("shrink",pool="etl",reason=")" + reason + "\"} 0"));
+  }
 }
 
 TEST_F(PrometheusSink, AnyNameIsASafeAndDistinctLabel) {

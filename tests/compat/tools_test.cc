@@ -332,6 +332,8 @@ TEST(CompatAdapters, PrometheusNamesAndLabels) {
         "bellows_round_duration_seconds pool"}) {
     EXPECT_THAT(series, ::testing::Contains(pinned));
   }
+  EXPECT_THAT(series, ::testing::Contains("bellows_broken_instances pool"));
+  EXPECT_THAT(series, ::testing::Contains("bellows_stalled pool"));
 }
 
 TEST(CompatAdapters, PrometheusNamesOfTheObjective) {

@@ -42,3 +42,27 @@ tests:
         exp_samples:
           - { labels: '{alertname="BellowsObjectiveOutOfReach", pool="sick"}', value: 1 }
           - { labels: '{alertname="BellowsBudgetOverspent", pool="sick"}', value: 1 }
+  - interval: 1m
+    input_series:
+      - { series: 'bellows_round_errors_total{pool="sick"}', values: 0 1x5 2x5 3x5 4x5 }
+      - { series: 'bellows_round_duration_seconds_count{pool="sick"}', values: 0+4x2 8x21 }
+      - { series: 'bellows_floor_unreachable{pool="sick"}', values: 1x24 }
+      - { series: 'bellows_broken_instances{pool="sick"}', values: 2x24 }
+      - { series: 'bellows_stalled{pool="sick"}', values: 1x24 }
+      - { series: 'bellows_round_errors_total{pool="well"}', values: 0 3x23 }
+      - { series: 'bellows_round_duration_seconds_count{pool="well"}', values: 0+4x24 }
+      - { series: 'bellows_floor_unreachable{pool="well"}', values: 1x3 0x20 }
+      - { series: 'bellows_broken_instances{pool="well"}', values: 1x3 0x20 }
+      - { series: 'bellows_stalled{pool="well"}', values: 1x2 0x21 }
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples: []
+      - expr: count by (alertname, pool) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="BellowsRoundsFailing", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsRoundsStalled", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsFloorUnreachable", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsBrokenInstances", pool="sick"}', value: 1 }
+          - { labels: '{alertname="BellowsQueueStalled", pool="sick"}', value: 1 }

@@ -30,6 +30,8 @@ struct Config {
   StrategyPtr strategy{};
   // Every key in force, with its effective value.
   std::vector<KeyInfo> keys{};
+  // What is allowed but probably not meant, a line each. Log them.
+  std::vector<std::string> warnings{};
 };
 
 // An error has one line for each problem, with its key, line, value and what is allowed.

@@ -37,10 +37,10 @@ class Controller {
 
   Controller(const Controller&) = delete;
   Controller& operator=(const Controller&) = delete;
-  // Stops it.
+  // Stops it. The sink is not told if no round has run, since it may know another of this name.
   ~Controller();
 
-  // Runs one round, after waiting out any that another thread runs. A failed round is a hold with
+  // Runs one round, after waiting out any that another thread runs. A failed round is blind, with
   // Reason::kError, and its report has the cause. Once stopped, or inside a callback, it only
   // returns such a hold.
   Decision Tick(Now now);
@@ -53,14 +53,16 @@ class Controller {
   void Resume();
 
   // Checks new options and, unless null, a new strategy, and applies them in the next round.
-  // Boots, drains and timers are kept. The name cannot change. On an error nothing does.
+  // What is kept is as for Planner::Update(). The name cannot change. On an error nothing does.
   absl::Status Update(PoolOptions options, StrategyPtr strategy = nullptr);
 
-  // Waits out a running round, takes back drains and tells the sink. No callback follows. Inside a
-  // callback it returns at once, and all that happens when the round ends.
+  // Waits out a running round, takes back drains unless keep_drains_on_stop is set, and tells the
+  // sink. No callback follows. Inside a callback it returns at once, and all that happens when the
+  // round ends.
   void Stop();
 
-  // See Planner. Both wait out a running round, so inside a callback they fail.
+  // See Planner. Both wait out a running round, so inside a callback they fail, except for Save()
+  // in a call to this controller's own sink.
   absl::StatusOr<std::string> Save();
   absl::Status Restore(std::string_view state);
 

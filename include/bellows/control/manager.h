@@ -7,6 +7,8 @@
 // A pool's rounds start at some point of its first interval, chosen so that pools do not all fire
 // at once. Rounds that were missed are skipped, not piled up.
 // Threads: every method may be called from any thread. See Remove() and Stop() about callbacks.
+// A child forked after Start() lacks its threads: it must call no method, nor the destructor, and
+// so must end in exec() or _exit().
 
 #pragma once
 

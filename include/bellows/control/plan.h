@@ -11,6 +11,7 @@
 #include "bellows/model/decision.h"
 #include "bellows/model/explain.h"
 #include "bellows/model/time.h"
+#include "absl/status/status.h"
 
 namespace bellows {
 
@@ -35,7 +36,8 @@ struct Action {
 // Something worth a log line. May gain kinds in later releases.
 struct Event {
   enum class Kind : std::uint8_t {
-    // About the instance `id`.
+    // About the instance `id`. A pool with only a count has just kLaunchExpired and kBroken of
+    // these, with `instances` and no id.
     kLaunched,
     kReady,  // `duration` is its boot time.
     kLaunchFailed,
@@ -52,6 +54,13 @@ struct Event {
     kRivalController,   // Outside changes keep coming.
     kFloorUnreachable,  // Its minimum of `instances` cannot be had for now.
     kPlanningBound,     // Slots are free while work waits to be planned; more would not help.
+    kQueueStuck,        // Jobs are queued and slots are free, but none has started for `duration`.
+    kThroughputLimited,  // More than `instances` complete no more jobs.
+    kMemoryDropped,      // An update or a restore found no place for the strategy's part `id`.
+    // About the instance `id`.
+    kDiedYoung,  // It lasted only `duration`, which counts as a failed launch.
+    kBroken,     // It has been unready for `duration`, and is no longer capacity.
+    kExited,     // It ended by design.
   };
 
   Kind kind = Kind::kLaunched;
@@ -75,12 +84,17 @@ struct PoolStatus {
   // The bounds in force.
   int min_instances = 0;
   int max_instances = 0;
-  // Rounds with a failed launch or growth since the last success.
+  // Rounds with a failed launch or growth since the last success. At least 1 while a pool with only
+  // a count has a boot that is overdue.
   int launch_failures = 0;
   // How long jobs have been queued without a break.
   Duration backlog_age{};
   bool floor_unreachable = false;
   bool rival_controller = false;
+  // Unready for longer than unready_timeout, and not gone yet.
+  int broken_instances = 0;
+  // Jobs are queued, and more instances would do them no good.
+  bool stalled = false;
 
   bool operator==(const PoolStatus&) const = default;
 };
@@ -93,6 +107,8 @@ struct Plan {
   std::vector<Action> actions{};
   // Since the previous plan, so the outcome of an action shows in the plan after it.
   std::vector<Event> events{};
+  // Set if the strategy threw. The round was then blind.
+  absl::Status strategy_error{};
 };
 
 }  // namespace bellows

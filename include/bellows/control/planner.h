@@ -34,8 +34,9 @@ class Planner {
   Planner& operator=(Planner&& other) noexcept;
   ~Planner();
 
-  // Overwrites `plan` with this round's. If the snapshot is inconsistent or the strategy throws,
-  // the plan is a hold with no actions; an inconsistent snapshot changes nothing at all.
+  // Overwrites `plan` with this round's. After an error it has no actions. An inconsistent snapshot
+  // changes nothing at all. If the strategy throws, the round is blind, and an error unless the
+  // bounds, the fallback or a drain call for an action; see Plan::strategy_error.
   absl::Status Next(const Snapshot& snapshot, Now now, Plan& plan);
 
   // Reports how an action went. Until then it counts as pending. kAborted from a resize is a
@@ -53,14 +54,16 @@ class Planner {
   void CollectEvents(std::vector<Event>& events);
 
   // Applies from the next round, keeping boots, drains and timers. A null strategy keeps the one
-  // that is running. The name cannot change. On an error nothing does.
+  // that is running; a new one takes over its memory, part by part, and an event names each part
+  // that is dropped. The name cannot change. On an error nothing does.
   absl::Status Update(PoolOptions options, StrategyPtr strategy = nullptr);
 
   // The timers, drains, launches and the strategy's history, in the format of docs/saved-state.md.
   absl::StatusOr<std::string> Save();
 
   // Call before the first round. State that is truncated, corrupt, from a later release, or from
-  // another pool or strategy is refused, and the planner stays as it was.
+  // another pool is refused, and the planner stays as it was. The strategy may have been edited, as
+  // for Update().
   absl::Status Restore(std::string_view state);
 
   const PoolOptions& options() const;

@@ -30,8 +30,8 @@ struct PoolOptions {
   std::optional<std::int64_t> max_slots{};
 
   // The time between rounds: a Manager keeps to it, and other callers should roughly. Shorter
-  // reacts sooner, but observes the pool more often. A silence of over four times this, and over
-  // four times the one before, is a gap and restarts idle timers.
+  // reacts sooner, but observes the pool more often. A silence of over four times this is a gap, and
+  // restarts idle timers.
   Duration interval = std::chrono::seconds(15);
 
   // Load and signals older than this count as missing. Longer rides out a slow metrics pipeline,
@@ -40,8 +40,8 @@ struct PoolOptions {
   // A pool that stays blind grows to this size. Higher is safer in an outage of the metrics, but
   // is paid for throughout it. Unset: the pool holds.
   std::optional<int> fallback_instances{};
-  // How many blind rounds in a row that takes. More ignores blips, but leaves the pool short
-  // longer.
+  // How many blind rounds in a row that takes; extra rounds do not count. More ignores blips, but
+  // leaves the pool short longer.
   int fallback_after_rounds = 3;
 
   // No shrinking for this long after a start without saved state, a gap or a standby. Longer
@@ -56,8 +56,9 @@ struct PoolOptions {
   // floor cannot be read, but a host that never gives one never shrinks.
   bool expect_data_floor = false;
 
-  // A launch that is not ready by then is released, and counts as failed. Shorter replaces a hung
-  // boot sooner, but below the slowest real boot it cancels good ones.
+  // A launch that is not ready by then is released, and counts as failed. So does one that dies
+  // within this long of joining. Shorter replaces a hung boot sooner, but below the slowest real
+  // boot it cancels good ones.
   Duration boot_timeout = std::chrono::minutes(5);
   // An instance still busy this long into its drain is released anyway. That bounds what a stuck
   // job costs, but cuts a long one. Unset: work is never cut.
@@ -81,6 +82,20 @@ struct PoolOptions {
   // Makes launch ids repeatable, for tests. Leave it unset in production, where ids must differ
   // across restarts.
   std::optional<std::uint64_t> launch_id_seed{};
+
+  // An instance that stays unready this long is no longer capacity, and is replaced. Shorter clears
+  // the queue sooner, but gives up on instances that would have recovered. Unset: never.
+  std::optional<Duration> unready_timeout = std::chrono::minutes(5);
+  // Instances end by design, as after one job. That is then no loss, failure or outside change, but
+  // a crash shows only if it is listed as failed. List each launch at least once, if only as
+  // draining, or it is waited for until boot_timeout.
+  bool ephemeral_instances = false;
+  // Limits the size while Load::totals show that more instances do no good. That saves a bill for
+  // the maximum, but may hold back for a while a pool whose jobs have merely become far longer.
+  bool stall_guard = true;
+  // A stop leaves drains in force. They then end on time across restarts, but the instances take
+  // no work if no controller follows.
+  bool keep_drains_on_stop = false;
 };
 
 // Names every field that is out of range, with its value and what is allowed.

@@ -52,6 +52,8 @@ struct Proposal {
   std::span<const std::size_t> victims{};
   // Set by a strategy that works to an objective. Combinators pass it on.
   std::optional<ObjectiveStatus> objective{};
+  // How many of `instances` are wanted whatever the load, as by a schedule. A stall spares them.
+  int floor_instances = 0;
 };
 
 }  // namespace bellows

@@ -61,6 +61,8 @@ enum class Guard : std::uint8_t {
   kPendingAction,
   kDrainLimit,
   kNoVictim,
+  // In the planner, before all others.
+  kStall,
 };
 
 constexpr std::string_view Name(Reason reason) {
@@ -118,6 +120,7 @@ constexpr std::string_view Name(Guard guard) {
     case Guard::kPendingAction: return "pending_action";
     case Guard::kDrainLimit: return "drain_limit";
     case Guard::kNoVictim: return "no_victim";
+    case Guard::kStall: return "stall";
       // clang-format on
   }
   return "custom";

@@ -32,7 +32,7 @@ enum class InstanceState : std::uint8_t {
   kDraining,  // Certain to start no further job.
   kFailed,    // Crashed, or a launch that will never join.
   kWarming,   // Ready, but its signals still show its start-up.
-  kUnready,   // Was ready and may be again; still part of the pool.
+  kUnready,   // Was ready and may be again; part of the pool until unready_timeout.
 };
 
 constexpr bool TakesWork(InstanceState state) {
@@ -136,6 +136,7 @@ struct InstanceStatus {
   int slots = 1;
   // Unset while it has work.
   std::optional<Duration> idle_for{};
+  bool managed = true;
 };
 
 }  // namespace bellows

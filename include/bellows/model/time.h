@@ -40,4 +40,13 @@ constexpr Time After(Time start, Duration delay) {
   return start > Time::max() - delay ? Time::max() : start + delay;
 }
 
+namespace internal {
+
+// When something of this age was measured. A negative age counts as zero.
+constexpr Time MeasuredAt(Time now, Duration age) {
+  if (age <= Duration::zero()) return now;
+  return now < Time::min() + age ? Time::min() : now - age;
+}
+
+}  // namespace internal
 }  // namespace bellows

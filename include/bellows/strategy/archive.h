@@ -1,5 +1,5 @@
-// Carries a strategy's memory across a restart. One function both saves and restores, so the two
-// cannot drift apart:
+// Carries a strategy's memory across a restart or an update. One function both saves and restores,
+// so the two cannot drift apart:
 //
 //   void Persist(Archive& archive) override {
 //     archive.Begin("my_strategy", 1);
@@ -9,7 +9,11 @@
 //
 // A field may be a bool, an integer, an enum, a float or double, a chrono duration or time point, a
 // std::string, a type with a Persist(Archive&) member, or an optional, vector or array of those.
-// After the first error every call leaves its fields alone. Threads: one at a time.
+// After the first error every call leaves its fields alone.
+//
+// The name given to Begin() is also how memory finds its owner when a policy is edited; see
+// docs/saved-state.md. A wrapper persists its own fields first, and then what it wraps.
+// Threads: one at a time.
 
 #pragma once
 
@@ -26,6 +30,19 @@
 #include "absl/status/status.h"
 
 namespace bellows {
+
+namespace internal {
+
+class PartMarks;
+
+// Where one strategy's fields start. `subject` tells two of one name apart.
+struct PartMark {
+  std::size_t offset = 0;
+  std::string name{};
+  std::string subject{};
+};
+
+}  // namespace internal
 
 class Archive {
  public:
@@ -66,6 +83,8 @@ class Archive {
   }
 
  private:
+  friend class internal::PartMarks;
+
   void Integer(std::int64_t& value);
   void Field(double& value);
   void Field(std::string& value);
@@ -133,6 +152,7 @@ class Archive {
   std::string written_;
   std::string_view unread_;
   absl::Status status_;
+  std::vector<internal::PartMark> marks_;
 };
 
 }  // namespace bellows

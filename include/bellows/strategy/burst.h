@@ -37,6 +37,9 @@ struct BurstOptions {
   Duration shrink_delay{};
   // The fewest instances while there is any load.
   int activation_instances = 1;
+  // An instance goes only if the rest could carry this share more. 0.05 lets a pool rest whose load
+  // wavers around a multiple of the target, for at most that share of cost. Knative has none.
+  double shrink_tolerance = 0;
 };
 
 StrategyPtr Burst(BurstOptions options = {});

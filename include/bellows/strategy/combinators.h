@@ -72,10 +72,12 @@ struct AlignedOptions {
   AlignmentMode mode = AlignmentMode::kOptimal;
 };
 
-// Moves each new size but zero to one that suits the units; see rules/alignment.h.
+// Moves each new size but zero to one that suits the units; see rules/alignment.h. No size is
+// above the units, unless the mode is kOff.
 StrategyPtr Aligned(StrategyPtr strategy, const AlignedOptions& options);
 
-// Active while its value is above the threshold.
+// Active while its value is above the threshold. Unless that is negative, a negative value is a bad
+// sample.
 struct ActivationTrigger {
   // A signal of the pool. Empty: the jobs in Snapshot::load.
   std::string signal{};

@@ -45,7 +45,7 @@ struct Context {
   int slots_per_instance = 1;
   Duration max_signal_age = std::chrono::minutes(1);
 
-  // Booting instances count as there, draining ones as gone.
+  // Booting instances count as there; draining ones, and those unready for too long, as gone.
   int current_instances = 0;
   int ready_instances = 0;
   int booting_instances = 0;
@@ -57,6 +57,12 @@ struct Context {
   // One for each of Snapshot::instances, in the same order. Only a pool of kind kInstances has
   // idle times.
   std::span<const InstanceStatus> instances{};
+  // The usual time between rounds. Extra rounds may come, so count time rather than rounds.
+  Duration interval{};
+  // Of the booting ones in a pool with only a count, those that are no longer worth waiting for.
+  int overdue_instances = 0;
+  // Load::totals cannot be true, so ReadLoad() leaves them out.
+  bool totals_in_doubt = false;
 };
 
 // The pool's load without the work on draining instances, unless it is missing or stale. If the
@@ -64,6 +70,7 @@ struct Context {
 Reading<Load> ReadLoad(const Snapshot& snapshot, const Context& context);
 
 // The named one of a pool's or an instance's signals, unless it is missing, stale or not finite.
+// For both functions, an age below -max_signal_age is a bad sample.
 Reading<double> ReadSignal(std::span<const Signal> signals, std::string_view name,
                            const Context& context);
 

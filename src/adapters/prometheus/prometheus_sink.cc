@@ -8,6 +8,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -44,7 +45,7 @@ struct GaugeSpec {
 };
 
 // clang-format off
-constexpr std::array<GaugeSpec, 17> kGauges = {{
+constexpr std::array<GaugeSpec, 19> kGauges = {{
     {"bellows_current_instances", "Instances that are ready or booting.",
      [](const RoundReport& r) -> Reading { return r.decision.current_instances; }},
     {"bellows_wanted_instances", "The strategy's raw wish, before any guard.",
@@ -71,6 +72,10 @@ constexpr std::array<GaugeSpec, 17> kGauges = {{
      [](const RoundReport& r) -> Reading { return r.status.floor_unreachable; }},
     {"bellows_rival_controller", "1 while someone else keeps changing the pool.",
      [](const RoundReport& r) -> Reading { return r.status.rival_controller; }},
+    {"bellows_broken_instances", "Instances that have been unready for too long.",
+     [](const RoundReport& r) -> Reading { return r.status.broken_instances; }},
+    {"bellows_stalled", "1 while jobs are queued and more instances would do them no good.",
+     [](const RoundReport& r) -> Reading { return r.status.stalled; }},
     {"bellows_forecast_slots", "The most slots that jobs are expected to need within a boot.",
      OfObjective<&ObjectiveStatus::forecast_slots>},
     {"bellows_late_jobs_ratio", "The share of jobs that waited longer than the objective allows.",
@@ -81,6 +86,16 @@ constexpr std::array<GaugeSpec, 17> kGauges = {{
      OfObjective<&ObjectiveStatus::out_of_reach>},
 }};
 // clang-format on
+
+// The last of each. Their counters start at zero, or increase() would miss the first count.
+constexpr Reason kLastReason = Reason::kCalendar;
+constexpr Event::Kind kLastEvent = Event::Kind::kExited;
+
+// Until a round has observed the pool, its sizes are unknown rather than zero.
+bool IsKnown(const GaugeSpec& gauge, const RoundReport& report) {
+  return report.decision.cause.reason != Reason::kError || report.status != PoolStatus() ||
+         gauge.name == std::string_view("bellows_blind");
+}
 
 // Valid UTF-8, which a scrape requires, and different for different names.
 std::string LabelValue(std::string_view pool) {
@@ -160,12 +175,19 @@ class PoolSeries {
         errors_(families.errors),
         latency_(families.latency) {
     for (Family<Gauge>* family : families.gauges) gauges_.emplace_back(*family);
+    for (int reason = 0; reason <= static_cast<int>(kLastReason); ++reason) {
+      for (const bool grows : {true, false}) Scalings(grows, static_cast<Reason>(reason));
+    }
+    for (int kind = 0; kind <= static_cast<int>(kLastEvent); ++kind) {
+      Events(static_cast<Event::Kind>(kind));
+    }
   }
 
   void Record(const RoundReport& report) {
     const auto plain = [&] { return With({}); };
     for (std::size_t i = 0; i < kGauges.size(); ++i) {
-      if (const Reading reading = kGauges[i].read(report)) {
+      const Reading reading = kGauges[i].read(report);
+      if (reading && IsKnown(kGauges[i], report)) {
         gauges_[i].Get(0, plain).Set(reading->value);
       } else {
         gauges_[i].Clear();
@@ -183,18 +205,26 @@ class PoolSeries {
     last_guard_ = &guard;
 
     if (decision.holds() || decision.dry_run) return;
-    const auto labels = [&] {
-      return With({{"direction", decision.grows() ? "grow" : "shrink"},
-                   {"reason", std::string(Name(decision.cause.reason))}});
-    };
-    scalings_.Get({decision.grows(), decision.cause.reason}, labels).Increment();
+    Scalings(decision.grows(), decision.cause.reason).Increment();
   }
 
-  void Record(Event::Kind kind) {
-    events_.Get(kind, [&] { return With({{"kind", std::string(Name(kind))}}); }).Increment();
-  }
+  void Record(Event::Kind kind) { Events(kind).Increment(); }
+
+  // How many sinks report this pool.
+  int users = 0;
 
  private:
+  Counter& Scalings(bool grows, Reason reason) {
+    return scalings_.Get({grows, reason}, [&] {
+      return With(
+          {{"direction", grows ? "grow" : "shrink"}, {"reason", std::string(Name(reason))}});
+    });
+  }
+
+  Counter& Events(Event::Kind kind) {
+    return events_.Get(kind, [&] { return With({{"kind", std::string(Name(kind))}}); });
+  }
+
   Labels With(Labels labels) const {
     labels.emplace("pool", pool_);
     return labels;
@@ -211,37 +241,74 @@ class PoolSeries {
   Gauge* last_guard_ = nullptr;
 };
 
+// A registry has one series for each set of labels, so all its sinks must share them.
+struct SharedSeries {
+  explicit SharedSeries(std::shared_ptr<prometheus::Registry> owner)
+      : registry(std::move(owner)), families(*registry) {}
+
+  static std::shared_ptr<SharedSeries> Of(std::shared_ptr<prometheus::Registry> registry) {
+    static std::mutex all_mutex;
+    static std::map<const prometheus::Registry*, std::weak_ptr<SharedSeries>> all;
+    const std::lock_guard lock(all_mutex);
+    std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<SharedSeries>& known = all[registry.get()];
+    std::shared_ptr<SharedSeries> shared = known.lock();
+    if (!shared) known = shared = std::make_shared<SharedSeries>(std::move(registry));
+    return shared;
+  }
+
+  const std::shared_ptr<prometheus::Registry> registry;
+  const Families families;
+  // Guards the pools, here and in each sink.
+  std::mutex mutex;
+  std::map<std::string, PoolSeries, std::less<>> pools;
+};
+
 class PrometheusSink final : public MetricsSink {
  public:
   explicit PrometheusSink(std::shared_ptr<prometheus::Registry> registry)
-      : registry_(std::move(registry)), families_(*registry_) {}
+      : shared_(SharedSeries::Of(std::move(registry))) {}
+  PrometheusSink(const PrometheusSink&) = delete;
+  PrometheusSink& operator=(const PrometheusSink&) = delete;
+  ~PrometheusSink() override {
+    const std::lock_guard lock(shared_->mutex);
+    while (!pools_.empty()) Leave(pools_.begin());
+  }
 
   void OnRound(std::string_view pool, const RoundReport& report) override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(shared_->mutex);
     SeriesOf(pool).Record(report);
   }
 
   void OnEvent(std::string_view pool, const Event& event) override {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(shared_->mutex);
     SeriesOf(pool).Record(event.kind);
   }
 
   void OnRemoved(std::string_view pool) override {
-    const std::lock_guard lock(mutex_);
-    pools_.erase(std::string(pool));
+    const std::lock_guard lock(shared_->mutex);
+    if (const auto found = pools_.find(pool); found != pools_.end()) Leave(found);
   }
 
  private:
+  using Pools = std::map<std::string, PoolSeries*, std::less<>>;
+
   PoolSeries& SeriesOf(std::string_view pool) {
-    const auto found = pools_.find(pool);
-    if (found != pools_.end()) return found->second;
-    return pools_.try_emplace(std::string(pool), families_, pool).first->second;
+    if (const auto found = pools_.find(pool); found != pools_.end()) return *found->second;
+    PoolSeries& series =
+        shared_->pools.try_emplace(std::string(pool), shared_->families, pool).first->second;
+    pools_.emplace(pool, &series);
+    ++series.users;
+    return series;
   }
 
-  const std::shared_ptr<prometheus::Registry> registry_;
-  const Families families_;
-  std::mutex mutex_;
-  std::map<std::string, PoolSeries, std::less<>> pools_;
+  void Leave(Pools::iterator pool) {
+    if (--pool->second->users == 0) shared_->pools.erase(pool->first);
+    pools_.erase(pool);
+  }
+
+  const std::shared_ptr<SharedSeries> shared_;
+  Pools pools_;
 };
 
 }  // namespace

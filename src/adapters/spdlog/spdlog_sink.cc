@@ -19,9 +19,11 @@ spdlog::level::level_enum LevelOf(Event::Kind kind) {
     case Event::Kind::kDrainStarted:
     case Event::Kind::kTakenBack:
     case Event::Kind::kReleased:
+    case Event::Kind::kExited:
       return spdlog::level::debug;
     case Event::Kind::kAdopted:
     case Event::Kind::kOutsideResize:
+    case Event::Kind::kMemoryDropped:
       return spdlog::level::info;
     default:
       return spdlog::level::warn;

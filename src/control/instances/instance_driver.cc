@@ -40,6 +40,7 @@ class InstanceDriver final : public Driver {
     wants_drains_back_ = returning > 0;
     if (change > returning) Launch(change - returning, planner, plan);
     if (change < 0) Shrink(snapshot, victims, planner, plan);
+    if (table_.census().broken_instances > 0) DrainBroken(snapshot, planner, plan);
   }
 
   void Confirm(const Action& action, const absl::Status& outcome, PlannerState& planner) override {
@@ -53,7 +54,7 @@ class InstanceDriver final : public Driver {
     const Instance* next = snapshot.instances.data();
     for (InstanceTable::Entry& entry : table_.listed()) {
       const Instance* const instance = next++;
-      if (wants_drains_back_ && entry.record.life.returnable()) continue;
+      if (wants_drains_back_ && entry.record.life.reclaimable()) continue;
       entry.record.life.Leave({entry.id, instance, planner}, plan.actions);
     }
     for (InstanceTable::Entry& launch : table_.unlisted()) {
@@ -66,8 +67,22 @@ class InstanceDriver final : public Driver {
   }
 
   void Persist(Archive& archive) override { archive(launch_ids_, table_); }
+  void PersistVersion2(Archive& archive) override { table_.PersistVersion2(archive); }
 
  private:
+  // A broken instance may yet recover, and may hold data, so what forbids shrinking keeps it too.
+  void DrainBroken(const Snapshot& snapshot, PlannerState& planner, Plan& plan) {
+    if (planner.shrinking_paused || snapshot.unsettled || plan.decision.blind) return;
+    const int data_floor =
+        snapshot.data_floor_instances.value_or(planner.options.expect_data_floor ? kMaxCount : 0);
+    if (plan.status.ready_instances < data_floor) return;
+    for (InstanceTable::Entry& entry : table_.listed()) {
+      Lifecycle& life = entry.record.life;
+      if (entry.record.managed && life.broken())
+        life.Drain({entry.id, nullptr, planner}, plan.actions);
+    }
+  }
+
   // Undoes the drains that are ours to undo.
   void TakeBack(PlannerState& planner, Plan& plan, bool only_in_force) {
     if (planner.standby || (only_in_force && table_.leaving_instances() == 0)) return;
@@ -87,7 +102,7 @@ class InstanceDriver final : public Driver {
     const std::span<InstanceTable::Entry> listed = table_.listed();
     returnable_.clear();
     for (std::size_t i = 0; i < listed.size(); ++i) {
-      if (listed[i].record.life.returnable()) returnable_.push_back(i);
+      if (listed[i].record.life.reclaimable()) returnable_.push_back(i);
     }
     std::ranges::sort(returnable_, {}, [&](std::size_t i) {
       return std::tuple(!listed[i].record.life.drain_in_force(), -snapshot.instances[i].busy_slots,

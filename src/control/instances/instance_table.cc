@@ -9,10 +9,16 @@ namespace bellows::internal {
 namespace {
 
 InstanceState ReconciledState(const Instance& instance, const Lifecycle& life) {
+  if (life.broken()) return InstanceState::kFailed;
   if (!instance.managed || instance.state == InstanceState::kFailed) return instance.state;
   if (life.leaving()) return InstanceState::kDraining;
   // Listed as draining but not leaving: it is being taken back.
   return instance.state == InstanceState::kDraining ? InstanceState::kReady : instance.state;
+}
+
+void ObserveLife(Lifecycle& life, const Lifecycle::Subject& subject) {
+  if (subject.planner.overlong_round) life.Postpone(subject, *subject.planner.overlong_round);
+  life.Observe(subject);
 }
 
 }  // namespace
@@ -23,9 +29,11 @@ absl::Status InstanceTable::Admit(const Snapshot& snapshot) {
 
 const Census& InstanceTable::Observe(const Snapshot& snapshot, PlannerState& planner) {
   roster_.Commit(snapshot.instances, [&](Entry& gone) {
-    if (!gone.record.managed || !gone.record.life.Vanish({gone.id, nullptr, planner})) return;
+    Record& record = gone.record;
+    if (!record.managed || !record.life.Vanish({gone.id, nullptr, planner}, !record.was_at_rest))
+      return;
     vanished_.push_back(gone.id);
-    AddLaunch(gone.id).record = gone.record;
+    AddLaunch(gone.id).record = record;
   });
   statuses_.resize(snapshot.instances.size());
   const int default_slots = planner.options.slots_per_instance;
@@ -44,11 +52,12 @@ const Census& InstanceTable::Observe(const Snapshot& snapshot, PlannerState& pla
   for (const Instance& instance : snapshot.instances) {
     Record& record = (entry++)->record;
     const int slots = instance.slots.value_or(default_slots);
-    const bool plain = instance.state == InstanceState::kReady && record.life.working();
+    const bool plain = instance.state == InstanceState::kReady && record.life.settled();
     if (!plain) Follow(instance, record, planner);
     record.managed = instance.managed;
     status->state = plain ? InstanceState::kReady : ReconciledState(instance, record.life);
     status->slots = slots;
+    status->managed = instance.managed;
     // Work seen in the previous round may have lasted until just now.
     record.activity.Note(instance, now, after_gap || !record.was_at_rest, *status);
     record.was_at_rest = instance.busy_slots == 0 && record.life.working();
@@ -64,6 +73,7 @@ const Census& InstanceTable::Observe(const Snapshot& snapshot, PlannerState& pla
   census_.ready_instances += working;
   census_.current_instances += working;
   census_.capacity_slots += working_slots;
+  census_.ready_slots += working_slots;
   census_.joined_slots += working_slots;
   census_.smallest_slots = smallest_slots;
 
@@ -79,17 +89,19 @@ void InstanceTable::Follow(const Instance& instance, Record& record, PlannerStat
         FindUnlisted(instance.launch_id.empty() ? instance.id : instance.launch_id);
     if (launch != nullptr) record.life = std::exchange(launch->record.life, {});
   }
-  if (!instance.managed) return record.life.Disown(planner.now);
+  if (!instance.managed) return record.life.ObserveUnmanaged(subject);
   if (record.life.is_new()) record.life.Adopt(subject, !has_observed_);
-  record.life.Observe(subject);
+  ObserveLife(record.life, subject);
 }
 
 void InstanceTable::Count(const Instance& instance, const Record& record,
                           const InstanceStatus& status) {
-  if (record.life.leaving()) {
+  if (record.life.on_trial()) ++census_.on_trial_instances;
+  if (record.life.broken() || record.life.leaving_as_broken()) ++census_.broken_instances;
+  if (record.life.leaving() || record.life.broken() || status.state == InstanceState::kDraining) {
     ++leaving_instances_;
     leaving_slots_ += status.slots;
-    if (record.life.returnable()) ++census_.returnable_instances;
+    if (record.life.reclaimable()) ++census_.returnable_instances;
   }
   if (status.state == InstanceState::kFailed || status.state == InstanceState::kDraining) {
     census_.draining_busy_slots += instance.busy_slots;
@@ -99,7 +111,10 @@ void InstanceTable::Count(const Instance& instance, const Record& record,
     ++census_.current_instances;
     census_.capacity_slots += status.slots;
   }
-  if (TakesWork(status.state)) ++census_.ready_instances;
+  if (TakesWork(status.state)) {
+    ++census_.ready_instances;
+    census_.ready_slots += status.slots;
+  }
   if (status.state == InstanceState::kBooting) {
     ++census_.booting_instances;
   } else {
@@ -110,17 +125,19 @@ void InstanceTable::Count(const Instance& instance, const Record& record,
 void InstanceTable::ObserveUnlisted(PlannerState& planner) {
   for (const std::string& id : vanished_) {
     Lifecycle& life = FindUnlisted(id)->record.life;
-    if (life.booting()) life.FailLaunch({id, nullptr, planner}, Event::Kind::kLaunchFailed);
+    if (life.booting()) life.VanishWhileBooting({id, nullptr, planner});
   }
   vanished_.clear();
   // A new life cycle here is one that a listed instance has just taken over.
-  std::erase_if(unlisted_, [](const Entry& launch) {
-    return !(launch.record.life.booting() || launch.record.life.leaving()) ||
-           launch.record.life.released();
+  std::erase_if(unlisted_, [&](const Entry& launch) {
+    const Lifecycle& life = launch.record.life;
+    return !(life.booting() || life.leaving()) || life.ReleasedLongAgo(planner.now);
   });
   const int slots = planner.options.slots_per_instance;
   for (Entry& launch : unlisted_) {
-    launch.record.life.Observe({launch.id, nullptr, planner});
+    // Kept only to be recognised, should it be listed before its release takes effect.
+    if (launch.record.life.released()) continue;
+    ObserveLife(launch.record.life, {launch.id, nullptr, planner});
     if (launch.record.life.leaving()) {
       ++leaving_instances_;
       leaving_slots_ += slots;
@@ -158,6 +175,11 @@ void InstanceTable::Persist(Archive& archive) {
   archive.Require(std::is_sorted(unlisted_.begin(), unlisted_.end(),
                                  [](const Entry& a, const Entry& b) { return a.id < b.id; }),
                   "launches are out of order");
+}
+
+void InstanceTable::PersistVersion2(Archive& archive) {
+  for (Entry& entry : listed()) entry.record.life.PersistVersion2(archive);
+  for (Entry& launch : unlisted_) launch.record.life.PersistVersion2(archive);
 }
 
 }  // namespace bellows::internal

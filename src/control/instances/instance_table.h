@@ -36,7 +36,7 @@ class InstanceTable {
 
   // These describe the latest snapshot.
   const Census& census() const { return census_; }
-  // Managed instances and launches on their way out, which still count against the maximum.
+  // Instances and launches that are broken or on their way out. They count against the maximum.
   int leaving_instances() const { return leaving_instances_; }
   std::int64_t leaving_slots() const { return leaving_slots_; }
   // In the snapshot's order.
@@ -47,6 +47,7 @@ class InstanceTable {
   Entry& AddLaunch(std::string id);
   Entry* Find(std::string_view id);
   void Persist(Archive& archive);
+  void PersistVersion2(Archive& archive);
 
  private:
   std::vector<Entry>::iterator UnlistedPlace(std::string_view id);

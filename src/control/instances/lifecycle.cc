@@ -17,7 +17,7 @@ bool ListedAs(const Lifecycle::Subject& subject, InstanceState state) {
 }
 
 void ReportOutsideChange(const Lifecycle::Subject& subject, Event::Kind kind) {
-  if (subject.planner.standby) return;
+  if (subject.planner.only_watching()) return;
   subject.planner.Report(kind, subject.id);
   subject.planner.changed_outside = true;
 }
@@ -61,9 +61,11 @@ void Lifecycle::Observe(const Subject& subject) {
   if (ListedAs(subject, InstanceState::kFailed)) return ObserveFailed(subject);
   const bool listed_draining = ListedAs(subject, InstanceState::kDraining);
   if (listed_draining && (booting() || working())) {
-    ReportOutsideChange(subject, Event::Kind::kAdopted);
-    return AdoptDrain(subject,
-                      subject.planner.standby ? DrainCause::kInherited : DrainCause::kOutside);
+    // An instance that ends by design bars itself.
+    const bool by_design = subject.planner.options.ephemeral_instances;
+    if (!by_design) ReportOutsideChange(subject, Event::Kind::kAdopted);
+    const bool inherited = subject.planner.only_watching() && !by_design;
+    return AdoptDrain(subject, inherited ? DrainCause::kInherited : DrainCause::kOutside);
   }
   switch (phase_) {
     case Phase::kBooting:
@@ -71,8 +73,8 @@ void Lifecycle::Observe(const Subject& subject) {
     case Phase::kDraining:
       return ObserveDraining(subject);
     case Phase::kWorking:
-      if (ListedAs(subject, InstanceState::kBooting)) Enter(Phase::kBooting, now);
-      return;
+      return ListedAs(subject, InstanceState::kBooting) ? Enter(Phase::kBooting, now)
+                                                        : ObserveWorking(subject);
     case Phase::kReturning:
       if (!listed_draining) {
         subject.planner.Report(Event::Kind::kTakenBack, subject.id);
@@ -82,10 +84,7 @@ void Lifecycle::Observe(const Subject& subject) {
       }
       return;
     case Phase::kReleasing:
-      // The deadline may have been extended since, and the host knows best when the drain began.
-      if (listed_draining && subject.listed->draining_for > Duration::zero()) {
-        since_ = std::max(since_, DrainStart(subject));
-      }
+      if (listed_draining) NoteListedDrain(subject);
       // It joined or took work before the release went through, so it must drain first.
       if (subject.listed != nullptr && !SafeToRelease(subject)) {
         StartDrain(DrainCause::kCancelledLaunch,
@@ -103,32 +102,86 @@ void Lifecycle::ObserveFailed(const Subject& subject) {
     FailLaunch(subject, Event::Kind::kLaunchFailed);
   } else if (cause_ != DrainCause::kCancelledLaunch) {
     subject.planner.Report(Event::Kind::kLost, subject.id);
+    FailTrial(subject);
   }
   Enter(Phase::kReleasing, subject.planner.now);
 }
 
 void Lifecycle::ObserveBooting(const Subject& subject) {
   PlannerState& planner = subject.planner;
+  // A host that is still working through earlier launches has not made this call yet.
+  if (subject.listed == nullptr && planner.confirmed_launch_serial != 0 &&
+      serial_ > planner.confirmed_launch_serial) {
+    since_ = std::max(since_, planner.launch_confirmed_at);
+  }
   const Duration age = Elapsed(since_, planner.now);
   if (subject.listed != nullptr && subject.listed->state != InstanceState::kBooting) {
     planner.Report(Event::Kind::kReady, subject.id, age);
-    planner.growth.failures = 0;
+    if (!planner.dying_young) planner.growth.failures = 0;
     // Its launch worked, whether or not that was ever confirmed.
     if (serial_ != 0) planner.growth.last_success = since_;
     Enter(Phase::kWorking, planner.now);
+    on_trial_ = true;
+    ObserveWorking(subject);
   } else if (age >= planner.options.boot_timeout && !planner.frozen()) {
     FailLaunch(subject, Event::Kind::kLaunchExpired);
   }
 }
 
+void Lifecycle::ObserveWorking(const Subject& subject) {
+  PlannerState& planner = subject.planner;
+  const std::optional<Duration>& timeout = planner.options.unready_timeout;
+  if (!ListedAs(subject, InstanceState::kUnready) || !timeout) {
+    condition_ = Condition::kSound;
+    if (on_trial_ && Elapsed(since_, planner.now) >= planner.options.boot_timeout)
+      PassTrial(planner);
+  } else if (condition_ == Condition::kSound || (!broken() && planner.after_gap)) {
+    condition_ = Condition::kUnready;
+    unready_since_ = planner.now;
+  } else if (!broken() && Elapsed(unready_since_, planner.now) >= *timeout) {
+    planner.Report(Event::Kind::kBroken, subject.id, Elapsed(unready_since_, planner.now));
+    FailTrial(subject);
+    condition_ = Condition::kBroken;
+  }
+}
+
+void Lifecycle::ObserveUnmanaged(const Subject& subject) {
+  if (!working()) Enter(Phase::kWorking, subject.planner.now);
+  on_trial_ = false;
+  ObserveWorking(subject);
+}
+
+void Lifecycle::PassTrial(PlannerState& planner) {
+  on_trial_ = false;
+  if (std::exchange(planner.dying_young, false)) planner.growth.failures = 0;
+}
+
+void Lifecycle::FailTrial(const Subject& subject) {
+  PlannerState& planner = subject.planner;
+  const Duration lasted =
+      Elapsed(since_, condition_ == Condition::kSound ? planner.now : unready_since_);
+  // After a gap, it may have lasted for long.
+  if (!std::exchange(on_trial_, false) || planner.only_watching() ||
+      (planner.after_gap && lasted > planner.options.boot_timeout)) {
+    return;
+  }
+  planner.Report(Event::Kind::kDiedYoung, subject.id, lasted);
+  planner.growth.NoteFailure(planner.now);
+  planner.dying_young = true;
+}
+
+// The deadline runs from when the drain took effect. And restored state may be older than the drain
+// that is running now.
+void Lifecycle::NoteListedDrain(const Subject& subject) {
+  if (proof_ != DrainProof::kListed || subject.listed->draining_for > Duration::zero()) {
+    since_ = std::max(since_, DrainStart(subject));
+  }
+  if (proof_ != DrainProof::kInDoubt) proof_ = DrainProof::kListed;
+}
+
 void Lifecycle::ObserveDraining(const Subject& subject) {
   if (ListedAs(subject, InstanceState::kDraining)) {
-    // The deadline runs from when the drain took effect. And restored state may be older than the
-    // drain that is running now.
-    if (proof_ != DrainProof::kListed || subject.listed->draining_for > Duration::zero()) {
-      since_ = std::max(since_, DrainStart(subject));
-    }
-    if (proof_ != DrainProof::kInDoubt) proof_ = DrainProof::kListed;
+    NoteListedDrain(subject);
   } else if (subject.listed != nullptr && drain_in_force()) {
     if (proof_ == DrainProof::kListed) {
       ReportOutsideChange(subject, Event::Kind::kAdopted);
@@ -142,9 +195,22 @@ void Lifecycle::ObserveDraining(const Subject& subject) {
   }
 }
 
-bool Lifecycle::Vanish(const Subject& subject) {
-  if (booting() || (draining() && cause_ == DrainCause::kCancelledLaunch)) return true;
-  if (!leaving()) ReportOutsideChange(subject, Event::Kind::kLost);
+bool Lifecycle::Vanish(const Subject& subject, bool was_busy) {
+  if (booting()) return true;
+  if ((draining() || released()) && cause_ == DrainCause::kCancelledLaunch) return true;
+  if (!leaving() && subject.planner.options.ephemeral_instances) {
+    subject.planner.Report(Event::Kind::kExited, subject.id);
+    if (on_trial_) PassTrial(subject.planner);
+  } else if (!leaving()) {
+    // A rival would rather take an idle instance, so these look like crashes.
+    if (((on_trial_ && was_busy) || condition_ != Condition::kSound) &&
+        !subject.planner.only_watching()) {
+      subject.planner.Report(Event::Kind::kLost, subject.id);
+    } else {
+      ReportOutsideChange(subject, Event::Kind::kLost);
+    }
+    FailTrial(subject);
+  }
   // It may only have joined under another id, with the take-back still to take effect.
   if (phase_ == Phase::kReturning || (draining() && proof_ == DrainProof::kInDoubt)) {
     StartDrain(DrainCause::kCancelledLaunch, DrainProof::kInDoubt, subject.planner.now);
@@ -152,6 +218,28 @@ bool Lifecycle::Vanish(const Subject& subject) {
   }
   if (leaving() && !released_) subject.planner.Report(Event::Kind::kReleased, subject.id);
   return false;
+}
+
+void Lifecycle::VanishWhileBooting(const Subject& subject) {
+  PlannerState& planner = subject.planner;
+  if (planner.options.ephemeral_instances) {
+    planner.Report(Event::Kind::kExited, subject.id);
+  } else if (!planner.only_watching()) {
+    return FailLaunch(subject, Event::Kind::kLaunchFailed);
+  }
+  *this = {};
+}
+
+void Lifecycle::Postpone(const Subject& subject, Time round) {
+  const PlannerState& planner = subject.planner;
+  const bool has_joined =
+      booting() && subject.listed != nullptr && !ListedAs(subject, InstanceState::kBooting);
+  if (since_ != round || retry_at_ != After(round, planner.options.action_timeout) || has_joined ||
+      phase_ == Phase::kReleasing || std::exchange(postponed_, true)) {
+    return;
+  }
+  since_ = planner.now;
+  retry_at_ = After(planner.now, planner.options.action_timeout);
 }
 
 void Lifecycle::FailLaunch(const Subject& subject, Event::Kind why) {
@@ -166,9 +254,10 @@ void Lifecycle::Launch(const Subject& subject, std::vector<Action>& actions) {
 }
 
 void Lifecycle::Drain(const Subject& subject, std::vector<Action>& actions) {
-  StartDrain(booting() ? DrainCause::kCancelledLaunch : DrainCause::kShrinking,
-             DrainProof::kRequested, subject.planner.now);
-  shrinks_pool_ = true;
+  DrainCause cause = booting() ? DrainCause::kCancelledLaunch : DrainCause::kShrinking;
+  if (condition_ != Condition::kSound) cause = broken() ? DrainCause::kBroken : DrainCause::kUnready;
+  StartDrain(cause, DrainProof::kRequested, subject.planner.now);
+  shrinks_pool_ = cause != DrainCause::kBroken;
   Call(Action::Kind::kDrain, subject, actions);
 }
 
@@ -212,6 +301,7 @@ void Lifecycle::Leave(const Subject& subject, std::vector<Action>& actions) {
 
 void Lifecycle::Call(Action::Kind kind, const Subject& subject, std::vector<Action>& actions) {
   serial_ = ++subject.planner.last_serial;
+  postponed_ = false;
   retry_at_ = After(subject.planner.now, subject.planner.options.action_timeout);
   actions.push_back({.kind = kind, .id = std::string(subject.id), .serial = serial_});
 }
@@ -229,9 +319,15 @@ void Lifecycle::Confirm(const Subject& subject, const Action& action, const absl
   PlannerState& planner = subject.planner;
   if (action.kind == Action::Kind::kDrain) return ConfirmDrain(subject, outcome);
   if (action.kind == Action::Kind::kRelease) return ConfirmRelease(subject, outcome);
+  if (booting()) {
+    planner.confirmed_launch_serial = action.serial;
+    planner.launch_confirmed_at = planner.now;
+  }
   if (outcome.ok()) {
     planner.growth.last_success = planner.now;
-    if (booting()) planner.Report(Event::Kind::kLaunched, subject.id);
+    if (!booting()) return;
+    planner.Report(Event::Kind::kLaunched, subject.id);
+    since_ = planner.now;
   } else if (booting()) {
     // The reply may have been lost rather than the launch, so it is cancelled all the same.
     FailLaunch(subject, Event::Kind::kLaunchFailed);
@@ -276,10 +372,18 @@ void Lifecycle::Persist(Archive& archive) {
       IsOneOf(phase_, {Phase::kNew, Phase::kBooting, Phase::kWorking, Phase::kDraining,
                        Phase::kReturning, Phase::kReleasing}) &&
       IsOneOf(cause_, {DrainCause::kShrinking, DrainCause::kInherited, DrainCause::kOutside,
-                       DrainCause::kCancelledLaunch}) &&
+                       DrainCause::kCancelledLaunch, DrainCause::kBroken, DrainCause::kUnready}) &&
       IsOneOf(proof_, {DrainProof::kNone, DrainProof::kRequested, DrainProof::kAccepted,
                        DrainProof::kListed, DrainProof::kInDoubt, DrainProof::kNotFound});
   archive.Require(known, "an instance is in an unknown phase");
+}
+
+void Lifecycle::PersistVersion2(Archive& archive) {
+  archive(condition_, unready_since_, on_trial_, postponed_);
+  const bool known =
+      IsOneOf(condition_, {Condition::kSound, Condition::kUnready, Condition::kBroken});
+  archive.Require(known && (working() || (condition_ == Condition::kSound && !on_trial_)),
+                  "an instance is in an unknown condition");
 }
 
 }  // namespace bellows::internal

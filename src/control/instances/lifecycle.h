@@ -15,10 +15,11 @@
 //   booting    it is listed as anything later                    working
 //   booting    its launch fails, vanishes or times out           draining   drain
 //   working    it is listed as booting again                     booting
+//   working    it is broken(), and the pool may shrink           draining   drain
 //   either     it is chosen as a victim                          draining   drain
 //   either     it is listed as draining: someone else's drain    draining
 //   draining   SafeToRelease()                                   releasing  release
-//   draining   the pool grows, pauses or stops, if returnable()  returning  take back
+//   draining   the pool grows, pauses or stops; see returnable() returning  take back
 //   draining   its drain was in force, and is no longer listed   as listed
 //   returning  it is no longer listed as draining                working
 //   returning  the call fails, or shows no effect in time        draining   drain
@@ -34,6 +35,8 @@
 //     still counts as gone, and after a failed take-back "draining" in the list proves nothing.
 //  3. Only the outcome of the latest call counts; serial_ tells which that is.
 //  4. An instance counts against the maximum from its launch until it is gone.
+//  5. One that has joined is on trial for boot_timeout. If it is lost, or turns unready for good,
+//     within that time, its launch has failed.
 
 #pragma once
 
@@ -60,32 +63,44 @@ class Lifecycle {
   bool is_new() const { return phase_ == Phase::kNew; }
   bool booting() const { return phase_ == Phase::kBooting; }
   bool working() const { return phase_ == Phase::kWorking; }
+  // Working, with no deadline to watch.
+  bool settled() const { return working() && condition_ == Condition::kSound && !on_trial_; }
+  bool on_trial() const { return on_trial_; }
+  // It has been unready for unready_timeout, and is not draining yet.
+  bool broken() const { return condition_ == Condition::kBroken; }
+  bool leaving_as_broken() const { return leaving() && cause_ == DrainCause::kBroken; }
   bool draining() const { return phase_ == Phase::kDraining; }
   bool leaving() const { return draining() || phase_ == Phase::kReleasing; }
   bool released() const { return phase_ == Phase::kReleasing && released_; }
+  bool ReleasedLongAgo(Time now) const { return released() && now >= retry_at_; }
   // Started by this planner, rather than found in progress.
-  bool own_drain() const { return draining() && cause_ == DrainCause::kShrinking; }
-  // A drain that growth may undo, now or once it is in force.
+  bool own_drain() const { return 
+    draining() && (cause_ == DrainCause::kShrinking || cause_ == DrainCause::kUnready); }
+  // A drain that a pause or a stop undoes, now or once it is in force.
   bool returnable() const {
     return own_drain() || (draining() && cause_ == DrainCause::kInherited);
   }
+  // One that growth undoes too.
+  bool reclaimable() const { return returnable() && cause_ != DrainCause::kUnready; }
   // Undoing a drain that is not in force yet could overtake it.
   bool drain_in_force() const {
     return proof_ == DrainProof::kListed || proof_ == DrainProof::kInDoubt;
   }
-  // When the boot or the drain began.
+  // When the boot, the work or the drain began.
   Time since() const { return since_; }
 
   // For an instance that this planner did not launch. `inherited`: it was there before we looked.
   void Adopt(const Subject& subject, bool inherited);
   // Follows what the snapshot shows, and the deadlines.
   void Observe(const Subject& subject);
-  // It is no longer listed. Returns whether its launch may still need cancelling.
-  bool Vanish(const Subject& subject);
-  // It was booting and is gone.
-  void FailLaunch(const Subject& subject, Event::Kind why);
-  // An unmanaged instance has no life cycle.
-  void Disown(Time now) { Enter(Phase::kWorking, now); }
+  // It is no longer listed. Returns whether it may yet turn up under another id.
+  bool Vanish(const Subject& subject, bool was_busy);
+  // It was booting, is no longer listed, and has not turned up under another id.
+  void VanishWhileBooting(const Subject& subject);
+  // An unmanaged instance has no life cycle, but it can break.
+  void ObserveUnmanaged(const Subject& subject);
+  // Restarts the timer of a boot, drain or return that was asked for in the round at `round`.
+  void Postpone(const Subject& subject, Time round);
 
   // Each appends its action.
   void Launch(const Subject& subject, std::vector<Action>& actions);
@@ -96,9 +111,10 @@ class Lifecycle {
 
   void Confirm(const Subject& subject, const Action& action, const absl::Status& outcome);
   void Persist(Archive& archive);
+  void PersistVersion2(Archive& archive);
 
  private:
-  // The numbers in these three are saved. A new value also goes into Persist().
+  // The numbers in these four are saved. A new value also goes into Persist().
   enum class Phase : std::uint8_t {
     kNew = 0,        // Just made, or taken over by the record of a listed instance.
     kBooting = 1,    // Counts as capacity, whether or not it is listed.
@@ -112,6 +128,8 @@ class Lifecycle {
     kInherited = 1,        // Found on first sight or on standby, so probably a predecessor's.
     kOutside = 2,          // Someone else began it. We finish it, but never undo it.
     kCancelledLaunch = 3,  // It was not meant to join, or was already being released.
+    kBroken = 4,           // It stayed unready.
+    kUnready = 5,  // We chose it as a victim while it was unready.
   };
   // What shows that it can take no new job.
   enum class DrainProof : std::uint8_t {
@@ -123,11 +141,20 @@ class Lifecycle {
     kNotFound = 5,   // The host knew no such launch, so it is not barred if it turns up after all.
   };
 
+  // Of an instance that is working.
+  enum class Condition : std::uint8_t { kSound = 0, kUnready = 1, kBroken = 2 };
+
   void Enter(Phase phase, Time now);
   void StartDrain(DrainCause cause, DrainProof proof, Time now);
   void ObserveBooting(const Subject& subject);
+  void ObserveWorking(const Subject& subject);
   void ObserveDraining(const Subject& subject);
+  void NoteListedDrain(const Subject& subject);
   void ObserveFailed(const Subject& subject);
+  void FailLaunch(const Subject& subject, Event::Kind why);
+  void PassTrial(PlannerState& planner);
+  // Does nothing unless it is on trial.
+  void FailTrial(const Subject& subject);
   void AdoptDrain(const Subject& subject, DrainCause cause);
   void ConfirmDrain(const Subject& subject, const absl::Status& outcome);
   void ConfirmRelease(const Subject& subject, const absl::Status& outcome);
@@ -143,6 +170,7 @@ class Lifecycle {
   Time since_{};
   // When the latest call may be made again.
   Time retry_at_{};
+  Time unready_since_{};
   // Of the call that awaits Confirm(), or zero.
   std::uint64_t serial_ = 0;
   // Of the drain, or of the release, in a row.
@@ -155,6 +183,10 @@ class Lifecycle {
   bool shrinks_pool_ = false;
   // The host has accepted the release, and that has been reported.
   bool released_ = false;
+  Condition condition_ = Condition::kSound;
+  bool on_trial_ = false;
+  // Once for each call, or a host that is always slow would never time anything out.
+  bool postponed_ = false;
 };
 
 }  // namespace bellows::internal

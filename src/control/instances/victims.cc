@@ -6,7 +6,8 @@ namespace bellows::internal {
 namespace {
 
 bool IsCandidate(const InstanceTable::Record& record) {
-  return record.managed && (record.life.working() || record.life.booting());
+  return record.managed && !record.life.broken() &&
+         (record.life.working() || record.life.booting());
 }
 
 }  // namespace

@@ -18,12 +18,25 @@ namespace bellows::internal {
 struct Census {
   int ready_instances = 0;
   int booting_instances = 0;
-  // Ready, booting and unready.
+  // Ready, booting and unready. In a pool of instances, not the broken ones.
   int current_instances = 0;
   int draining_instances = 0;
   // Draining ones that growth would take back rather than replace.
   int returnable_instances = 0;
+  // Unready for too long, and not gone yet.
+  int broken_instances = 0;
+  // Of a pool with only a count: how many of the broken and overdue ones are to be made up for.
+  int written_off_instances = 0;
+  // Of a pool with only a count: they should have booted by now.
+  int overdue_instances = 0;
+  // The rest of the broken and overdue ones, which still count as booting.
+  int given_up_instances = 0;
+  // They have joined, but have yet to show that they last.
+  int on_trial_instances = 0;
+  // Otherwise instances that still boot pass for ready.
+  bool knows_readiness = true;
   std::int64_t capacity_slots = 0;
+  std::int64_t ready_slots = 0;
   // Of the instances that have joined, draining ones too.
   std::int64_t joined_slots = 0;
   std::int64_t draining_busy_slots = 0;
@@ -45,6 +58,7 @@ class Driver {
   virtual void Confirm(const Action& action, const absl::Status& outcome,
                        PlannerState& planner) = 0;
   virtual void Persist(Archive& archive) = 0;
+  virtual void PersistVersion2(Archive& archive) = 0;
 
   virtual void ReleaseDrained(const Snapshot& /*snapshot*/, PlannerState& /*planner*/,
                               Plan& /*plan*/) {}

@@ -40,14 +40,20 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
   const PoolOptions& options = planner.options;
   const int current = census.current_instances;
   const bool sized = proposal.kind == Proposal::Kind::kSize;
-  Decision decision = {.current_instances = current,
-                       .wanted_instances = sized ? std::max(proposal.wanted_instances, 0) : current,
-                       .target_instances = sized ? std::max(proposal.instances, 0) : current,
-                       .cause = proposal.cause,
-                       .held_by = sized ? proposal.held_by : Guard::kNone,
-                       .blind = proposal.kind == Proposal::Kind::kUnknown,
-                       .dry_run = options.dry_run,
-                       .objective = proposal.objective};
+  // A strategy and the floors count instances that work. A pool with only a count cannot be told
+  // to replace those that do not, so it is asked for that many more.
+  const auto with_written_off = [&](int working) {
+    return working > 0 ? ToCount(AddCounts(working, census.written_off_instances)) : 0;
+  };
+  Decision decision = {
+      .current_instances = current,
+      .wanted_instances = sized ? with_written_off(proposal.wanted_instances) : current,
+      .target_instances = sized ? with_written_off(proposal.instances) : current,
+      .cause = proposal.cause,
+      .held_by = sized ? proposal.held_by : Guard::kNone,
+      .blind = proposal.kind == Proposal::Kind::kUnknown,
+      .dry_run = options.dry_run,
+      .objective = proposal.objective};
   const auto at_least = [&](int limit, Guard guard) {
     HoldAt(decision, std::max(decision.target_instances, limit), guard);
   };
@@ -55,10 +61,16 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
     HoldAt(decision, std::min(decision.target_instances, limit), guard);
   };
 
-  blind_rounds_ = decision.blind ? ToCount(AddCounts(blind_rounds_, 1)) : 0;
+  if (sized && bounds.useful_instances) {
+    at_most(with_written_off(std::max(*bounds.useful_instances, proposal.floor_instances)),
+            Guard::kStall);
+  }
+
+  blind_.Note(decision.blind, planner.now);
   if (decision.blind) decision.held_by = Guard::kDataHealth;
-  if (options.fallback_instances && blind_rounds_ >= options.fallback_after_rounds) {
-    at_least(*options.fallback_instances, Guard::kFallback);
+  if (options.fallback_instances &&
+      blind_.Reaches(options.fallback_after_rounds, options.interval, planner.now)) {
+    at_least(with_written_off(*options.fallback_instances), Guard::kFallback);
   }
 
   if (Elapsed(watching_since_.value_or(planner.now), planner.now) < options.warm_up) {
@@ -72,7 +84,7 @@ Decision Guards::Apply(const Proposal& proposal, const Snapshot& snapshot, const
     at_least(current, Guard::kCooldown);
   }
 
-  at_least(bounds.min_instances, Guard::kMin);
+  at_least(with_written_off(bounds.min_instances), Guard::kMin);
   at_most(bounds.max_instances, Guard::kMax);
 
   // The data floor keeps a pool above its maximum, but never grows it there.

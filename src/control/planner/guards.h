@@ -9,6 +9,7 @@
 #include "bellows/model/proposal.h"
 #include "control/planner/driver.h"
 #include "control/planner/planner_state.h"
+#include "strategy/streak.h"
 
 namespace bellows::internal {
 
@@ -23,6 +24,8 @@ struct Bounds {
   int max_instances = 0;
   // The minimum was higher than the maximum allows.
   bool conflict = false;
+  // More would do the queued jobs no good; see watch/stall_watch.h.
+  std::optional<int> useful_instances{};
 };
 
 Bounds BoundsInForce(const PoolOptions& options, const Census& census);
@@ -35,10 +38,11 @@ class Guards {
   // Call in every round that was observed, before Apply().
   void NoteRound(const PlannerState& planner);
 
-  void Persist(Archive& archive) { archive(blind_rounds_, watching_since_); }
+  void Persist(Archive& archive) { archive(blind_.rounds, watching_since_); }
+  void PersistVersion2(Archive& archive) { archive(blind_.since); }
 
  private:
-  int blind_rounds_ = 0;
+  Streak blind_;
   // Unset while on standby.
   std::optional<Time> watching_since_;
 };

@@ -35,9 +35,29 @@ EventWording WordingOf(Event::Kind kind) {
       return {"floor_unreachable", "the minimum cannot be had for now; still trying for {1}"};
     case kPlanningBound:
       return {"planning_bound", "slots are free while work waits to be planned"};
+    case kQueueStuck:
+      return {"queue_stuck", "jobs are queued and slots are free, but none has started for {2}"};
+    case kThroughputLimited:
+      return {"throughput_limited", "more than {1} instances complete no more jobs"};
+    case kMemoryDropped:
+      return {"memory_dropped", "the memory of the strategy's part {0} could not be carried over"};
+    case kDiedYoung: return {"died_young", "instance {0} lasted only {2}"};
+    case kBroken: return {"broken", "instance {0} has been unready for {2}"};
+    case kExited: return {"exited", "instance {0} has ended by design"};
       // clang-format on
   }
   return {"unknown", "something happened"};
+}
+
+std::string_view TextOf(const Event& event) {
+  // A pool with only a count has no ids.
+  if (event.id.empty() && event.kind == Event::Kind::kLaunchExpired) {
+    return "{1} of the instances did not boot in time";
+  }
+  if (event.id.empty() && event.kind == Event::Kind::kBroken) {
+    return "{1} of the instances stayed unready for {2}";
+  }
+  return WordingOf(event.kind).text;
 }
 
 }  // namespace
@@ -58,8 +78,8 @@ std::string_view Name(Action::Kind kind) {
 std::string_view Name(Event::Kind kind) { return WordingOf(kind).name; }
 
 std::string Explain(const Event& event) {
-  return fmt::format(fmt::runtime(WordingOf(event.kind).text), internal::Printable(event.id),
-                     event.instances, internal::FactText(event.duration));
+  return fmt::format(fmt::runtime(TextOf(event)), internal::Printable(event.id), event.instances,
+                     internal::FactText(event.duration));
 }
 
 }  // namespace bellows

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
@@ -11,11 +12,14 @@
 #include "bellows/model/explain.h"
 #include "control/planner/driver.h"
 #include "control/planner/guards.h"
-#include "control/planner/health.h"
 #include "control/planner/planner_clock.h"
 #include "control/planner/planner_internal.h"
 #include "control/planner/snapshot_check.h"
 #include "control/state/envelope.h"
+#include "control/state/strategy_memory.h"
+#include "control/watch/health.h"
+#include "control/watch/stall_watch.h"
+#include "control/watch/totals_check.h"
 #include "strategy/refusal.h"
 
 namespace bellows {
@@ -38,36 +42,37 @@ class Planner::Impl {
   absl::Status Next(const Snapshot& snapshot, Now now, Plan& plan) {
     plan.actions.clear();
     plan.events.clear();
+    plan.strategy_error = absl::OkStatus();
     if (absl::Status status = Admit(snapshot); !status.ok()) {
       plan.decision = internal::FailedRound(last_instances_, "the snapshot is inconsistent");
       return status;
     }
     internal::PlannerState& planner = memory_.planner;
-    planner.after_gap = memory_.clock.Advance(now, planner.options.interval);
-    planner.now = memory_.clock.now();
+    StartRound(now);
     const bool leaves_standby = planner.standby && !snapshot.standby;
     const internal::Census census = Observe(snapshot);
-    const internal::Bounds bounds = internal::BoundsInForce(planner.options, census);
     last_instances_ = census.current_instances;
     memory_.guards.NoteRound(planner);
-    plan.status = memory_.health.Observe(snapshot, census, bounds, planner);
+    const Load* const load = internal::FreshLoad(snapshot, planner.options);
+    const std::optional<Cause> doubt = memory_.totals.Check(load, census, planner);
+    internal::Bounds bounds = internal::BoundsInForce(planner.options, census);
+    if (doubt) memory_.stall.Forget();
+    bounds.useful_instances = memory_.stall.Observe(doubt ? nullptr : load, census, planner);
+    plan.status = memory_.health.Observe(load, census, bounds, planner);
+    plan.status.stalled = memory_.stall.stalled();
 
     Context context = MakeContext(census, bounds);
     context.now = {.steady = planner.now, .wall = now.wall};
     context.after_gap = planner.after_gap || leaves_standby || memory_.strategy_missed_round;
-    Proposal proposal;
-    const absl::Status asked =
-        internal::ContainVoid([&] { proposal = strategy_->Propose(snapshot, context); });
-    memory_.strategy_missed_round = !asked.ok();
-    if (asked.ok()) {
-      plan.decision = memory_.guards.Apply(proposal, snapshot, census, bounds, planner);
-      ForgetOldFailures(plan.decision, census);
-      memory_.driver->Act(snapshot, proposal.victims, planner, plan);
-    } else {
-      plan.decision = internal::FailedRound(last_instances_, "the strategy failed");
-    }
+    context.totals_in_doubt = doubt.has_value();
+    Proposal proposal = Ask(snapshot, context, plan.strategy_error);
+    if (doubt) internal::Distrust(proposal, *doubt, context.current_instances);
+    plan.decision = memory_.guards.Apply(proposal, snapshot, census, bounds, planner);
+    ForgetOldFailures(plan.decision, census);
+    memory_.driver->Act(snapshot, proposal.victims, planner, plan);
     CollectEvents(plan.events);
-    return internal::Blame("the strategy", asked);
+    // A caller may skip the actions of a round that failed.
+    return plan.actions.empty() ? plan.strategy_error : absl::OkStatus();
   }
 
   void Confirm(const Action& action, const absl::Status& outcome) {
@@ -85,6 +90,7 @@ class Planner::Impl {
 
   void TakeBackDrains(Plan& plan) {
     plan.actions.clear();
+    if (options().keep_drains_on_stop) return;
     memory_.driver->TakeBackDrains(memory_.planner, plan);
   }
 
@@ -97,19 +103,14 @@ class Planner::Impl {
   absl::Status Update(PoolOptions new_options, StrategyPtr strategy) {
     RETURN_IF_ERROR(internal::CheckUpdate(options().name, new_options, strategy));
     memory_.planner.options = std::move(new_options);
-    if (strategy) {
-      strategy_ = std::move(strategy);
-      memory_.strategy_missed_round = true;
-    }
+    if (strategy) Replace(internal::Inner(std::move(strategy)));
     return absl::OkStatus();
   }
 
   absl::StatusOr<std::string> Save() {
-    Archive history;
-    RETURN_IF_ERROR(PersistStrategy(history));
+    ASSIGN_OR_RETURN(internal::StrategyMemory history, internal::MemoryOf(strategy_));
     Archive archive;
-    std::string history_bytes = history.bytes();
-    archive(memory_, history_bytes);
+    memory_.Persist(archive, history);
     return internal::SealState(archive.bytes());
   }
 
@@ -120,12 +121,13 @@ class Planner::Impl {
     ASSIGN_OR_RETURN(const std::string_view payload, internal::OpenState(state));
     Archive archive(payload);
     Memory restored(options(), memory_.kind);
-    std::string history;
-    archive(restored, history);
+    internal::StrategyMemory history;
+    restored.Persist(archive, history);
     RETURN_IF_ERROR(CheckOwner(restored));
     if (!archive.Require(archive.unread().empty(), "bytes are left over")) return archive.status();
-    RETURN_IF_ERROR(RestoreStrategy(history));
+    ASSIGN_OR_RETURN(const internal::Handover handover, internal::HandOver(history, strategy_));
     memory_ = std::move(restored);
+    NoteHandover(handover);
     return absl::OkStatus();
   }
 
@@ -141,12 +143,20 @@ class Planner::Impl {
       planner.options = std::move(options);
     }
 
-    void Persist(Archive& archive) {
-      archive.Begin("planner", 1);
+    void Persist(Archive& archive, internal::StrategyMemory& history) {
+      const int version = archive.Begin("planner", internal::kPlannerVersion);
       archive(planner.options.name, kind, clock, strategy_missed_round);
       archive(planner.now, planner.standby, planner.changed_outside, planner.growth,
               planner.shrinking, planner.last_serial);
       archive(guards, health, *driver);
+      history.Persist(archive, /*with_marks=*/version >= 2);
+      if (version < 2) return;
+      archive(planner.dying_young, planner.serial_before_round, planner.confirmed_launch_serial,
+              planner.launch_confirmed_at, totals, stall);
+      clock.PersistVersion2(archive);
+      guards.PersistVersion2(archive);
+      health.PersistVersion2(archive);
+      driver->PersistVersion2(archive);
     }
 
     PoolKind kind;
@@ -156,7 +166,50 @@ class Planner::Impl {
     internal::PlannerState planner;
     internal::Guards guards;
     internal::Health health;
+    internal::TotalsCheck totals;
+    internal::StallWatch stall;
   };
+
+  void StartRound(Now now) {
+    internal::PlannerState& planner = memory_.planner;
+    const Time previous = planner.now;
+    planner.after_gap = memory_.clock.Advance(now, options().interval);
+    planner.now = memory_.clock.now();
+    // The time of a call is not known, only that of its round. If this round is late by no more
+    // than the previous one's calls can explain, they may have been made just now.
+    const auto calls = static_cast<double>(
+        planner.last_serial - std::exchange(planner.serial_before_round, planner.last_serial));
+    const Seconds step = Elapsed(previous, planner.now);
+    const bool overlong = calls > 1 && step > 1.5 * Seconds(options().interval) &&
+                          step / calls <= Seconds(options().action_timeout);
+    planner.overlong_round = overlong ? std::optional(previous) : std::nullopt;
+  }
+
+  Proposal Ask(const Snapshot& snapshot, const Context& context, absl::Status& error) {
+    Proposal proposal =
+        Proposal::Unknown({.reason = Reason::kError, .text = "the strategy failed"});
+    error = internal::Blame("the strategy", internal::ContainVoid([&] {
+                              proposal = strategy_.Propose(snapshot, context);
+                            }));
+    memory_.strategy_missed_round = !error.ok();
+    return proposal;
+  }
+
+  // An update is not refused for the sake of the old strategy's memory.
+  void Replace(internal::Inner strategy) {
+    const absl::StatusOr<internal::StrategyMemory> history = internal::MemoryOf(strategy_);
+    strategy_ = std::move(strategy);
+    const absl::StatusOr<internal::Handover> handover =
+        history.ok() ? internal::HandOver(*history, strategy_) : history.status();
+    NoteHandover(handover.value_or(internal::Handover{.dropped = {"all"}, .needs_gap = true}));
+  }
+
+  void NoteHandover(const internal::Handover& handover) {
+    memory_.strategy_missed_round = memory_.strategy_missed_round || handover.needs_gap;
+    for (const std::string& part : handover.dropped) {
+      memory_.planner.Report(Event::Kind::kMemoryDropped, part);
+    }
+  }
 
   absl::Status Admit(const Snapshot& snapshot) {
     RETURN_IF_ERROR(internal::CheckSnapshot(snapshot));
@@ -178,20 +231,25 @@ class Planner::Impl {
   }
 
   Context MakeContext(const internal::Census& census, const internal::Bounds& bounds) const {
+    const int written_off = census.written_off_instances;
+    const int max = std::max(bounds.max_instances - written_off, 0);
     return {.pool_name = options().name,
             .pool_kind = memory_.kind,
-            .min_instances = bounds.min_instances,
-            .max_instances = bounds.max_instances,
+            .min_instances = std::min(bounds.min_instances, max),
+            .max_instances = max,
             .min_slots = options().min_slots,
             .slots_per_instance = options().slots_per_instance,
             .max_signal_age = options().max_signal_age,
-            .current_instances = census.current_instances,
+            .current_instances = census.current_instances - written_off,
             .ready_instances = census.ready_instances,
             .booting_instances = census.booting_instances,
             .draining_instances = census.draining_instances,
-            .capacity_slots = census.capacity_slots,
+            .capacity_slots =
+                census.capacity_slots - std::int64_t{written_off} * options().slots_per_instance,
             .draining_busy_slots = census.draining_busy_slots,
-            .instances = census.statuses};
+            .instances = census.statuses,
+            .interval = options().interval,
+            .overdue_instances = census.given_up_instances};
   }
 
   // Otherwise a pool whose demand went away would be reported as failing for ever.
@@ -199,9 +257,14 @@ class Planner::Impl {
     internal::PlannerState& planner = memory_.planner;
     const bool wants_more =
         decision.grows() || decision.wanted_instances > census.current_instances;
-    if (!wants_more && census.booting_instances == 0 &&
+    const bool verdict_is_open =
+        planner.dying_young &&
+        (census.on_trial_instances > 0 ||
+         Elapsed(planner.growth.last_failure, planner.now) < options().boot_timeout);
+    if (!wants_more && census.booting_instances == 0 && !verdict_is_open &&
         !planner.growth.BackingOff(options().backoff, planner.now)) {
       planner.growth.failures = 0;
+      planner.dying_young = false;
     }
   }
 
@@ -217,28 +280,8 @@ class Planner::Impl {
                                internal::QuotedText(options().name)));
   }
 
-  absl::Status PersistStrategy(Archive& archive) {
-    const absl::Status status = internal::ContainVoid([&] { strategy_->Persist(archive); });
-    return status.ok() ? archive.status() : internal::Blame("the strategy", status);
-  }
-
-  absl::Status RestoreStrategy(std::string_view history) {
-    Archive cold;
-    RETURN_IF_ERROR(PersistStrategy(cold));
-    if (history.empty() != cold.bytes().empty()) return Foreign("another strategy");
-    Archive saved(history);
-    absl::Status status = PersistStrategy(saved);
-    if (status.ok() && !saved.unread().empty()) status = Foreign("another strategy");
-    if (!status.ok()) {
-      // It has been partly overwritten.
-      Archive undo(cold.bytes());
-      PersistStrategy(undo).IgnoreError();
-    }
-    return status;
-  }
-
   Memory memory_;
-  StrategyPtr strategy_;
+  internal::Inner strategy_;
   // The size in the latest round that was observed.
   int last_instances_ = 0;
 };

@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <algorithm>
 #include <optional>
 
 #include "bellows/model/time.h"
@@ -14,43 +13,27 @@ namespace bellows::internal {
 class PlannerClock {
  public:
   // Starts a round. Returns whether the time before it went unobserved, which is so at the start
-  // and if step > 4 x max(interval, the step before).
-  bool Advance(Now host, Duration interval) {
-    const std::optional<Now> previous = last_host_;
-    last_host_ = host;
-    if (!previous) {
-      now_ = host.steady;
-      return true;
-    }
-    // A steady clock may have another origin in another process.
-    const bool by_wall = restored_ && previous->wall && host.wall;
-    const Duration step =
-        by_wall ? Elapsed(*previous->wall, *host.wall) : Elapsed(previous->steady, host.steady);
-    const bool went_back = !by_wall && host.steady < previous->steady;
-    const bool gap = step / 4 > std::max(interval, last_step_) || (restored_ && went_back);
-    restored_ = false;
-    last_step_ = step;
-    now_ = After(now_, step);
-    return gap;
-  }
+  // and if step > 4 x interval. For a host that has shown itself to be that slow as a rule, it
+  // takes step > 4 x the step before.
+  bool Advance(Now host, Duration interval);
 
   Time now() const { return now_; }
   bool started() const { return last_host_.has_value() && !restored_; }
 
-  void Persist(Archive& archive) {
-    bool has_run = last_host_.has_value();
-    Now host = last_host_.value_or(Now{});
-    archive(has_run, host.steady, host.wall, now_, last_step_);
-    if (!archive.restoring()) return;
-    last_host_ = has_run ? std::optional(host) : std::nullopt;
-    restored_ = has_run;
-  }
+  void Persist(Archive& archive);
+  void PersistVersion2(Archive& archive) { archive(credit_, has_kept_pace_); }
 
  private:
+  // Returns whether the step was a gap.
+  bool NotePace(Duration step, Duration interval);
+
   std::optional<Now> last_host_;
   Time now_{};
   Duration last_step_{};
   bool restored_ = false;
+  // How many more long steps are gaps. Each usual step earns one.
+  int credit_ = 2;
+  bool has_kept_pace_ = false;
 };
 
 }  // namespace bellows::internal

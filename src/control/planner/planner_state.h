@@ -34,13 +34,19 @@ struct Outcomes {
   int failures = 0;
 };
 
+// The version of the planner's part of saved state. Each part's Persist() handles the fields of
+// version 1, and its PersistVersion2() those that follow them all.
+inline constexpr int kPlannerVersion = 2;
+
 struct PlannerState {
   void Report(Event::Kind kind, std::string_view id = {}, Duration duration = {}) {
     events.push_back({.kind = kind, .id = std::string(id), .duration = duration});
   }
 
+  // Someone else is in charge, so their changes are no news.
+  bool only_watching() const { return standby || options.dry_run; }
   // Whether the pool must be left as it is, apart from taking back drains.
-  bool frozen() const { return standby || options.dry_run || (growing_paused && shrinking_paused); }
+  bool frozen() const { return only_watching() || (growing_paused && shrinking_paused); }
 
   PoolOptions options;
 
@@ -52,12 +58,19 @@ struct PlannerState {
   bool shrinking_paused = false;
   // Someone else has changed the pool since the previous round.
   bool changed_outside = false;
+  // The time of the previous round, if its calls may have lasted until this one.
+  std::optional<Time> overlong_round;
 
   // These carry over from round to round.
   Outcomes growth;
   Outcomes shrinking;
-  // Of the latest action.
+  // Instances have died soon after joining, so a launch has succeeded only once it has lasted.
+  bool dying_young = false;
+  // Of the latest action, of the latest before this round, and of the latest launch confirmed.
   std::uint64_t last_serial = 0;
+  std::uint64_t serial_before_round = 0;
+  std::uint64_t confirmed_launch_serial = 0;
+  Time launch_confirmed_at{};
   // Not yet handed to the host.
   std::vector<Event> events;
 };

@@ -58,6 +58,14 @@ void internal::DeclareOptions(OptionList& list, PoolOptions& options) {
                       {"shrinking", Paused::kShrinking},
                       {"fully", Paused::kFully}});
   list.Declare("dry_run", options.dry_run, "Decides and reports, but leaves the pool alone.");
+  list.Declare("unready_timeout", options.unready_timeout,
+               "An instance that stays unready this long is replaced.", kPositive);
+  list.Declare("ephemeral_instances", options.ephemeral_instances,
+               "Instances end by design, as after one job.");
+  list.Declare("stall_guard", options.stall_guard,
+               "Limits the size while the host's totals show that more instances do no good.");
+  list.Declare("keep_drains_on_stop", options.keep_drains_on_stop,
+               "A stop leaves drains in force, for the next start to finish.");
 }
 
 absl::Status Check(const PoolOptions& options) {

@@ -39,7 +39,7 @@ class Controller::Impl {
     Lock lock(mutex_);
     const ScopedTurn turn(*this, lock);
     if (!turn.taken() || stopping_) {
-      const int size = last_report_ ? last_report_->decision.target_instances : 0;
+      const int size = last_report_ ? last_report_->decision.current_instances : 0;
       return stopping_ ? internal::FailedRound(size, "the controller has stopped")
                        : internal::FailedRound(size, "a round is already running");
     }
@@ -84,7 +84,8 @@ class Controller::Impl {
   absl::StatusOr<std::string> Save() {
     Lock lock(mutex_);
     const ScopedTurn turn(*this, lock);
-    if (!turn.taken()) return InsideCallback();
+    if (!turn.taken() && !(turn_.held_by_this_thread() && runner_.in_sink()))
+      return InsideCallback();
     lock.unlock();
     return runner_.planner().Save();
   }
@@ -140,7 +141,8 @@ class Controller::Impl {
   };
 
   static absl::Status InsideCallback() {
-    return absl::FailedPreconditionError("state cannot be saved or restored inside a callback");
+    return absl::FailedPreconditionError(
+        "state cannot be restored inside a callback, nor saved in any but the pool's own sink");
   }
 
   void ApplyUpdate(Lock& lock) {
@@ -195,7 +197,10 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Create(
 }
 
 Controller::Controller(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
-Controller::~Controller() { impl_->Stop(); }
+// One that never ran may be a refused duplicate, whose pool and name belong to another.
+Controller::~Controller() {
+  if (impl_->last_report()) impl_->Stop();
+}
 
 Decision Controller::Tick(Now now) { return impl_->Tick(now); }
 Decision Controller::Tick() { return impl_->Tick(std::nullopt); }

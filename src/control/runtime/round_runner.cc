@@ -31,17 +31,21 @@ RoundReport RoundRunner::Run(Now now, bool paused, const std::optional<RoundRepo
   absl::Status error = Observe(paused, snapshot);
   if (error.ok()) {
     error = planner_.Next(snapshot, now, plan);
-    const bool drains = std::any_of(plan.actions.begin(), plan.actions.end(),
-                                    [](const Action& a) { return a.kind == Action::Kind::kDrain; });
+    error.Update(plan.strategy_error);
+    // Only a snapshot from after its drain began can prove an instance idle. And one that ends by
+    // design may be gone by the next round, without ever having been seen.
+    const bool look_again = std::ranges::any_of(plan.actions, [&](const Action& action) {
+      return action.kind == Action::Kind::kDrain ||
+             (action.kind == Action::Kind::kLaunch && planner_.options().ephemeral_instances);
+    });
     error.Update(PerformPlan(plan));
-    if (drains) {
-      // Only a snapshot from after the drain began can prove an instance idle.
+    if (look_again) {
       absl::Status second = Observe(paused, snapshot);
       if (second.ok()) second = planner_.ReleaseDrained(snapshot, plan);
       error.Update(second.ok() ? PerformPlan(plan) : second);
     }
   } else {
-    plan.decision = FailedRound(previous ? previous->decision.target_instances : 0,
+    plan.decision = FailedRound(previous ? previous->decision.current_instances : 0,
                                 "the pool could not be observed");
   }
   storage_.Swap(snapshot, plan);
@@ -53,11 +57,16 @@ RoundReport RoundRunner::Run(Now now, bool paused, const std::optional<RoundRepo
           .error = std::move(error)};
 }
 
+template <typename Call>
+void RoundRunner::Tell(Call call) {
+  if (!sink_) return;
+  in_sink_ = true;
+  sink_error_.Update(Blame("the sink", ContainVoid([&] { call(planner_.options().name); })));
+  in_sink_ = false;
+}
+
 void RoundRunner::Report(const RoundReport& report) {
-  if (sink_) {
-    const std::string& name = planner_.options().name;
-    sink_error_.Update(Blame("the sink", ContainVoid([&] { sink_->OnRound(name, report); })));
-  }
+  Tell([&](const std::string& name) { sink_->OnRound(name, report); });
   ReportEvents();
 }
 
@@ -67,7 +76,7 @@ void RoundRunner::Finish() {
   // No round follows that could retry; a successor finds the drains and finishes them.
   PerformPlan(plan).IgnoreError();
   ReportEvents();
-  if (sink_) ContainVoid([&] { sink_->OnRemoved(planner_.options().name); }).IgnoreError();
+  Tell([&](const std::string& name) { sink_->OnRemoved(name); });
 }
 
 absl::Status RoundRunner::Observe(bool paused, Snapshot& snapshot) {
@@ -107,11 +116,8 @@ absl::Status RoundRunner::PerformPlan(const Plan& plan) {
 
 void RoundRunner::ReportEvents() {
   planner_.CollectEvents(storage_.events);
-  if (sink_) {
-    const std::string& name = planner_.options().name;
-    for (const Event& event : storage_.events) {
-      sink_error_.Update(Blame("the sink", ContainVoid([&] { sink_->OnEvent(name, event); })));
-    }
+  for (const Event& event : storage_.events) {
+    Tell([&](const std::string& name) { sink_->OnEvent(name, event); });
   }
   storage_.events.clear();
 }

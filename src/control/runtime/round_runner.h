@@ -27,6 +27,8 @@ class RoundRunner {
   // Takes back drains, and tells the sink that the pool is gone.
   void Finish();
 
+  // The sink is being called, so the planner is at rest.
+  bool in_sink() const { return in_sink_; }
   Planner& planner() { return planner_; }
   const Planner& planner() const { return planner_; }
 
@@ -47,6 +49,9 @@ class RoundRunner {
   absl::Status Perform(const Action& action);
   absl::Status PerformPlan(const Plan& plan);
   void ReportEvents();
+  // Runs a call to the sink, if there is one, with the pool's name.
+  template <typename Call>
+  void Tell(Call call);
 
   Planner planner_;
   Pool pool_;
@@ -54,6 +59,7 @@ class RoundRunner {
   Storage storage_;
   // A sink cannot be told of its failure until the next report.
   absl::Status sink_error_;
+  bool in_sink_ = false;
 };
 
 }  // namespace bellows::internal

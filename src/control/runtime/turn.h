@@ -20,6 +20,9 @@ class Turn {
   [[nodiscard]] bool Take(std::unique_lock<std::mutex>& lock);
   // Turns are given back in the reverse of the order in which they were taken.
   void Give();
+  bool held_by_this_thread() const {
+    return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();
+  }
 
   // The turns that the calling thread holds, from the latest outwards. Null at the end.
   static const Turn* Innermost();

@@ -58,8 +58,10 @@ absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view byt
   }
   // The new name is durable only once its folder is. Not every file system can do that.
   const auto folder = internal::File::Open(target.has_parent_path() ? target.parent_path() : ".");
-  if (folder.ok()) fsync(folder->descriptor());
-  return absl::OkStatus();
+  if (!folder.ok() || fsync(folder->descriptor()) == 0 || errno == EINVAL || errno == ENOTSUP) {
+    return absl::OkStatus();
+  }
+  return internal::Prefixed("it is in place, but may not survive a crash", internal::LastSystemError());
 }
 
 absl::StatusOr<std::string> ReadRegularFile(const std::filesystem::path& path) {

@@ -25,6 +25,7 @@
 #include "strategy/adaptive/tuner.h"
 #include "strategy/adaptive/version1.h"
 #include "strategy/declarations.h"
+#include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
 
 namespace bellows::internal::adaptive {
@@ -35,6 +36,9 @@ namespace {
 constexpr double kWatchLeads = 3;
 constexpr double kLongestSilence = 4;
 constexpr double kLongestShortage = 20;
+// A queue that lasts this many allowed waits, and this much more, is there to stay.
+constexpr double kStarvationWaits = 10;
+constexpr Duration kLongestStarvation = std::chrono::minutes(5);
 
 // Demand beyond this many times the largest pool is a glitch or a catastrophe, and no lesson.
 constexpr double kMostDemandPerSlot = 4;
@@ -43,13 +47,14 @@ constexpr double kLeastLateShare = 1e-6;
 
 int Slots(const Context& context) { return std::max(context.slots_per_instance, 1); }
 
+double ReadySlots(const Context& context) {
+  const double booting_slots = static_cast<double>(context.booting_instances) * Slots(context);
+  return std::max(0.0, static_cast<double>(context.capacity_slots) - booting_slots);
+}
+
 // Sizes are worked out in instances of the pool's own kind. This is what to add for others.
 std::int64_t OddInstances(const Context& context) {
   return context.current_instances - NonNegative(context.capacity_slots) / Slots(context);
-}
-
-Time MeasuredAt(Time now, Duration age) {
-  return now < Time::min() + age ? Time::min() : now - age;
 }
 
 class AdaptiveStrategy final : public Strategy {
@@ -74,8 +79,10 @@ class AdaptiveStrategy final : public Strategy {
       unknown.objective->forecast_slots.reset();
       return unknown;
     }
-    // Unlike the reading, this has the jobs on draining instances, which are demand like any other.
-    Observe(*snapshot.load, context);
+    // The jobs on draining instances are demand like any other.
+    Load all = *reading.value;
+    all.busy_slots = snapshot.load->busy_slots;
+    Observe(all, context);
     Proposal proposal =
         queue_only_ ? AnswerQueue(*reading.value, context) : AnswerPlan(*reading.value, context);
     if (watched_ < kWatchLeads) {
@@ -89,7 +96,7 @@ class AdaptiveStrategy final : public Strategy {
     if (archive.Begin("adaptive", 2) < 2) return Migrate(archive);
     archive(lead_time_, clock_, meter_, forecaster_, budget_, tuner_, drain_guard_, queue_follower_,
             plan_, interrupted_, seen_busy_, queue_only_);
-    PersistAmounts(archive, watched_, unheeded_, recovering_, short_at_max_);
+    PersistAmounts(archive, watched_, unheeded_, recovering_, short_at_max_, starved_);
   }
 
  private:
@@ -113,8 +120,10 @@ class AdaptiveStrategy final : public Strategy {
     const Seconds lead = lead_time_.value(age);
     const std::optional<Seconds> passed = meter_.SinceReading(measured);
     const bool was_queue_only = std::exchange(queue_only_, SeesOnlyQueue(load, context));
-    if (interrupted_ || !passed || *passed > kLongestSilence * lead ||
-        queue_only_ != was_queue_only) {
+    // Readings that are merely refreshed slowly are no silence, however quick boots are.
+    const Seconds longest_silence = std::max(
+        kLongestSilence * lead, Seconds(context.max_signal_age) + 2 * Seconds(context.interval));
+    if (interrupted_ || !passed || *passed > longest_silence || queue_only_ != was_queue_only) {
       return Restart(load, measured, context);
     }
     watched_ += *passed / lead;
@@ -142,6 +151,7 @@ class AdaptiveStrategy final : public Strategy {
     interrupted_ = false;
     watched_ = 0;
     short_at_max_ = 0;
+    starved_ = 0;
   }
 
   void Step(const Sample& sample, Seconds local_time, const Context& context) {
@@ -152,17 +162,30 @@ class AdaptiveStrategy final : public Strategy {
       forecaster_.Interrupt();
       plan_ = PlanWithoutLesson(sample, Slots(context));
     } else {
-      const double booting_slots = static_cast<double>(context.booting_instances) * Slots(context);
       const RealPool pool = {
           .shape = {Slots(context), context.min_instances, context.max_instances},
           .slots = slots,
-          .ready_slots = std::max(0.0, slots - booting_slots),
+          .ready_slots = ReadySlots(context),
           .heeded = heeded};
       plan_ =
           tuner_.Step(sample, forecaster_.Observe(sample, local_time), pool, budget_.Allowance());
     }
+    Relieve(sample, context);
     drain_guard_.Note(sample, context.current_instances > plan_.most + OddInstances(context));
     NoteShortage(sample.late_jobs > 0 || sample.Overdue(slots) > 0.5, sample.leads(), context);
+  }
+
+  // After an erratic load the models expect every rise to pass, and are slow to unlearn that. A
+  // queue that stays, with no slot planned to catch up, is proof enough that it has not.
+  void Relieve(const Sample& sample, const Context& context) {
+    const double planned = static_cast<double>(plan_.least) * Slots(context);
+    const double unserved = sample.demand + sample.backlog - ReadySlots(context);
+    starved_ = unserved > 0.5 && planned < sample.demand + 1 ? starved_ + sample.span.count() : 0;
+    if (Seconds(starved_) < kStarvationWaits * sample.wait + kLongestStarvation) return;
+    const double slots = sample.demand + std::min(sample.backlog, sample.demand + 1);
+    plan_.least = CeilToCount(slots / Slots(context));
+    plan_.most = std::max(plan_.most, plan_.least);
+    plan_.catch_up = std::max(0.0, slots - plan_.forecast.value_or(0) - plan_.margin);
   }
 
   // Whether the pool has followed the plan. Lateness while it is paused says nothing of the plan,
@@ -190,7 +213,10 @@ class AdaptiveStrategy final : public Strategy {
     const bool has_jobs = load.busy_slots > 0 || load.queued > 0;
     const int least =
         std::max(ToCount(std::max<std::int64_t>(plan_.least, running) + odd), has_jobs ? 1 : 0);
-    int most = std::max(least, ToCount(plan_.most + odd));
+    const int for_odd_victims = LeastThatKeep(
+        static_cast<double>(std::max<std::int64_t>(plan_.least, running) * Slots(context)),
+        context);
+    int most = std::max({least, ToCount(plan_.most + odd), for_odd_victims});
     if (drain_guard_.keeps_busy_instances()) most = std::max(most, load.busy_instances.value_or(0));
 
     Obstacle obstacle = Obstacle::kNone;
@@ -247,6 +273,8 @@ class AdaptiveStrategy final : public Strategy {
   double unheeded_ = 0;
   double recovering_ = 0;
   double short_at_max_ = 0;
+  // In seconds; see Relieve().
+  double starved_ = 0;
 };
 
 }  // namespace

@@ -104,6 +104,7 @@ Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local
   // A regression would water down a rise that is sure, but fills only part of its bin.
   double sure = 0;
   for (std::size_t i = 0; i < kRhythms; ++i) {
+    if (stillness_.Outlasts(rhythms_[i].period())) continue;
     const Rhythm::Reading reading = rhythms_[i].Read(local_time);
     if (reading.sure_bias > 0) {
       sure = std::max(sure, std::min(made.trend + reading.sure_bias, reading.outcome));

@@ -37,6 +37,7 @@ class Rhythm {
   // Of the forecast that was made at `time`, and stood for `span`.
   void Learn(Seconds time, Seconds span, const Lesson& lesson);
   Reading Read(Seconds time) const;
+  Seconds period() const { return period_; }
 
   void Persist(Archive& archive);
 

@@ -26,12 +26,15 @@ class Stillness {
     if (rises) spell_.EndsInRise();
     if (falls) spell_.Ends();
     if (rises || falls) {
-      services_ = 0;
+      services_ = seconds_ = 0;
       lowest_ = highest_ = demand;
       return;
     }
     // An empty pool is not still but in a lull; see level.h.
-    if (lowest_ > kSlots) services_ += sample.span / sample.service_time;
+    if (lowest_ > kSlots) {
+      services_ += sample.span / sample.service_time;
+      seconds_ += sample.span.count();
+    }
     // That the same jobs are still running says nothing of those to come.
     if (services_ >= 2) spell_.GoesOn(sample.leads());
     lowest_ = std::min(lowest_, demand);
@@ -43,9 +46,12 @@ class Stillness {
     return spell_.lasting() ? std::optional(highest_) : std::nullopt;
   }
 
+  // A rhythm that would have shown twice by now has stopped.
+  bool Outlasts(Seconds period) const { return spell_.lasting() && Seconds(seconds_) > 2 * period; }
+
   void Persist(Archive& archive) {
     archive(spell_);
-    PersistAmounts(archive, services_, lowest_, highest_);
+    PersistAmounts(archive, services_, seconds_, lowest_, highest_);
   }
 
  private:
@@ -54,8 +60,9 @@ class Stillness {
   static constexpr double kSlots = 0.05;
 
   Spell spell_;
-  // Since the demand last moved: the time in service times, and its range.
+  // Since the demand last moved: the time in service times and in seconds, and its range.
   double services_ = 0;
+  double seconds_ = 0;
   double lowest_ = 0;
   double highest_ = 0;
 };

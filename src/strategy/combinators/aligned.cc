@@ -13,12 +13,17 @@ class AlignedStrategy final : public internal::Wrapper<AlignedOptions> {
   using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
-    Proposal proposal = inner_->Propose(snapshot, context);
+    Proposal proposal = inner_.Propose(snapshot, context);
+    if (proposal.kind != Proposal::Kind::kSize || proposal.instances <= 0) return proposal;
+    // An instance beyond the units has nothing to work on.
+    const int most = options_.mode == AlignmentMode::kOff ? internal::kMaxCount : options_.units;
+    return proposal.HoldAt(std::min(SizeFor(proposal, snapshot, context), most), Guard::kAlignment);
+  }
+
+ private:
+  int SizeFor(const Proposal& proposal, const Snapshot& snapshot, const Context& context) const {
     const int current = context.current_instances;
-    if (proposal.kind != Proposal::Kind::kSize || proposal.instances <= 0 ||
-        proposal.instances == current) {
-      return proposal;
-    }
+    if (proposal.instances == current) return current;
     int size = AlignedSize(proposal.instances, context);
     if (proposal.instances < current && size >= current) {
       // A strategy that goes down in small steps would have each one rounded back up for ever.
@@ -28,10 +33,9 @@ class AlignedStrategy final : public internal::Wrapper<AlignedOptions> {
     } else if (proposal.instances > current) {
       size = std::max(size, current);
     }
-    return proposal.HoldAt(size, Guard::kAlignment);
+    return size;
   }
 
- private:
   int AlignedSize(int target, const Context& context) const {
     return Align({.current = context.current_instances,
                   .target = target,

@@ -16,7 +16,9 @@ namespace {
 
 class MaxStrategy final : public Strategy {
  public:
-  explicit MaxStrategy(std::vector<StrategyPtr> strategies) : strategies_(std::move(strategies)) {}
+  explicit MaxStrategy(std::vector<StrategyPtr> strategies) {
+    for (StrategyPtr& strategy : strategies) strategies_.emplace_back(std::move(strategy));
+  }
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     std::optional<ObjectiveStatus> objective;
@@ -30,7 +32,7 @@ class MaxStrategy final : public Strategy {
     std::size_t count = strategies_.size();
     archive(count);
     if (!archive.Require(count == strategies_.size(), "it combines other strategies")) return;
-    for (const StrategyPtr& strategy : strategies_) strategy->Persist(archive);
+    for (internal::Inner& strategy : strategies_) strategy.Persist(archive);
   }
 
  private:
@@ -38,16 +40,20 @@ class MaxStrategy final : public Strategy {
   Proposal Largest(const Snapshot& snapshot, const Context& context,
                    std::optional<ObjectiveStatus>& objective) {
     std::optional<Proposal> largest;
+    std::optional<Proposal> keenest;
     std::optional<Proposal> blind;
     std::optional<Proposal> abstained;
     std::span<const std::size_t> any_victims;
     int needed = 0;
-    for (const StrategyPtr& strategy : strategies_) {
-      const Proposal proposal = strategy->Propose(snapshot, context);
+    int floor = 0;
+    for (internal::Inner& strategy : strategies_) {
+      const Proposal proposal = strategy.Propose(snapshot, context);
       if (any_victims.empty()) any_victims = proposal.victims;
       if (!objective) objective = proposal.objective;
       if (proposal.kind == Proposal::Kind::kSize) {
         if (!largest || proposal.instances > largest->instances) largest = proposal;
+        if (!keenest || proposal.wanted_instances > keenest->wanted_instances) keenest = proposal;
+        floor = std::max(floor, proposal.floor_instances);
         const bool goes_on =
             internal::IsStep(proposal) && proposal.wanted_instances < proposal.instances;
         needed = std::max(needed, goes_on ? proposal.wanted_instances : proposal.instances);
@@ -64,10 +70,12 @@ class MaxStrategy final : public Strategy {
     if (internal::IsStep(*largest)) {
       largest->wanted_instances = std::max(largest->wanted_instances, needed);
     }
+    largest->floor_instances = floor;
+    if (keenest) internal::KeepWish(*keenest, *largest, context);
     return *largest;
   }
 
-  std::vector<StrategyPtr> strategies_;
+  std::vector<internal::Inner> strategies_;
 };
 
 Proposal BusyPlusHeadroom(const SpareOptions& options, const Snapshot& snapshot,

@@ -35,7 +35,7 @@ class RateLimitStrategy final : public internal::Wrapper<RateLimitOptions> {
     last_round_ = now;
     changes_.Expire(now, options_.period);
 
-    Proposal proposal = inner_->Propose(snapshot, context);
+    Proposal proposal = inner_.Propose(snapshot, context);
     if (proposal.kind != Proposal::Kind::kSize) return proposal;
     const internal::ChangeLog::Totals recent = changes_.Within(now, options_.period);
     const std::int64_t base = current - recent.added + recent.removed;
@@ -51,7 +51,7 @@ class RateLimitStrategy final : public internal::Wrapper<RateLimitOptions> {
   void Persist(Archive& archive) override {
     archive.Begin("rate_limit", 1);
     archive(changes_, last_size_, last_round_);
-    inner_->Persist(archive);
+    inner_.Persist(archive);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "bellows/strategy/combinators.h"
 #include "strategy/combinators/wrapper.h"
 #include "strategy/declarations.h"
+#include "strategy/instance_signals.h"
 
 namespace bellows {
 namespace {
@@ -17,7 +18,7 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
   using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
-    const Proposal inner = inner_->Propose(snapshot, context);
+    const Proposal inner = inner_.Propose(snapshot, context);
     Proposal proposal = SleepOrWake(inner, snapshot, context);
     proposal.objective = inner.objective;
     return proposal;
@@ -26,7 +27,7 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
   void Persist(Archive& archive) override {
     archive.Begin("scale_to_zero", 1);
     archive(quiet_since_, arrivals_);
-    inner_->Persist(archive);
+    inner_.Persist(archive);
   }
 
  private:
@@ -41,7 +42,7 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
     const Time now = context.now.steady;
     // Only time that was seen to be quiet counts.
     if (activity.active || activity.problem || context.after_gap) quiet_since_.reset();
-    if (activity.active) return Awake(inner, *activity.active, current);
+    if (activity.active) return Awake(inner, *activity.active, context);
     if (activity.problem) {
       const bool grows = inner.kind == Proposal::Kind::kSize && inner.instances > current;
       return grows ? inner : Proposal::Unknown(*activity.problem);
@@ -53,7 +54,7 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
     // The pool's minimum may keep a sleeping pool above idle_instances.
     const bool asleep = current <= std::clamp(context.min_instances, options_.idle_instances,
                                               options_.active_instances - 1);
-    if (!asleep && quiet < options_.idle_timeout) return Awake(inner, cause, current);
+    if (!asleep && quiet < options_.idle_timeout) return Awake(inner, cause, context);
     if (inner.kind == Proposal::Kind::kUnknown && current > options_.idle_instances) return inner;
     Proposal sleep = Proposal::Size(options_.idle_instances, cause);
     sleep.victims = inner.victims;
@@ -65,8 +66,9 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
     Activity activity;
     for (const ActivationTrigger& trigger : options_.triggers) {
       const bool on_load = trigger.signal.empty();
+      const auto read = trigger.threshold < 0 ? ReadSignal : internal::ReadAmount;
       const Reading<double> reading =
-          on_load ? jobs : ReadSignal(snapshot.signals, trigger.signal, context);
+          on_load ? jobs : read(snapshot.signals, trigger.signal, context);
       if (!reading.value) {
         activity.problem = reading.problem;
       } else if (*reading.value > trigger.threshold) {
@@ -94,8 +96,10 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
     return {.value = static_cast<double>(jobs)};
   }
 
-  Proposal Awake(Proposal inner, const Cause& cause, int current) const {
-    const int size = inner.kind == Proposal::Kind::kSize ? inner.instances : current;
+  Proposal Awake(Proposal inner, const Cause& cause, const Context& context) const {
+    const int size =
+        inner.kind == Proposal::Kind::kSize ? inner.instances : context.current_instances;
+    inner.floor_instances = std::max(inner.floor_instances, options_.active_instances);
     if (size >= options_.active_instances) {
       if (internal::IsStep(inner)) {
         inner.wanted_instances = std::max(inner.wanted_instances, options_.active_instances);
@@ -104,6 +108,8 @@ class ScaleToZeroStrategy final : public internal::Wrapper<ScaleToZeroOptions> {
     }
     Proposal floor = Proposal::Size(options_.active_instances, cause);
     floor.victims = inner.victims;
+    floor.floor_instances = inner.floor_instances;
+    internal::KeepWish(inner, floor, context);
     return floor;
   }
 

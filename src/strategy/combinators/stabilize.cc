@@ -15,7 +15,7 @@ class StabilizeStrategy final : public internal::Wrapper<StabilizeOptions> {
   using Wrapper::Wrapper;
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
-    Proposal proposal = inner_->Propose(snapshot, context);
+    Proposal proposal = inner_.Propose(snapshot, context);
     const Time now = context.now.steady;
     if (context.after_gap) sized_at_.reset();
     if (proposal.kind != Proposal::Kind::kSize) {
@@ -34,7 +34,7 @@ class StabilizeStrategy final : public internal::Wrapper<StabilizeOptions> {
   void Persist(Archive& archive) override {
     archive.Begin("stabilize", 1);
     archive(wishes_, sized_at_);
-    inner_->Persist(archive);
+    inner_.Persist(archive);
   }
 
  private:

@@ -4,10 +4,12 @@
 
 #include <string>
 #include <utility>
+#include <algorithm>
 
 #include "base/option_check.h"
 #include "bellows/strategy/strategy.h"
 #include "strategy/refusal.h"
+#include "strategy/inner.h"
 
 namespace bellows::internal {
 
@@ -21,6 +23,15 @@ inline bool IsStep(const Proposal& proposal) {
   return proposal.held_by == Guard::kRamp || proposal.held_by == Guard::kRateLimit;
 }
 
+// A larger size has overruled `held`. If that wanted more still, its wish and guard stand, and so
+// does its cause if the maximum makes the two sizes the same.
+inline void KeepWish(const Proposal& held, Proposal& winner, const Context& context) {
+  if (held.wanted_instances <= std::max(winner.wanted_instances, winner.instances)) return;
+  winner.wanted_instances = held.wanted_instances;
+  winner.held_by = held.held_by;
+  if (held.instances >= std::min(winner.instances, context.max_instances)) winner.cause = held.cause;
+}
+
 // The base of a combinator that changes what one inner strategy proposes.
 template <typename Options>
 class Wrapper : public Strategy {
@@ -29,10 +40,10 @@ class Wrapper : public Strategy {
       : inner_(std::move(inner)), options_(std::move(options)) {}
 
   // A wrapper with state of its own persists that first.
-  void Persist(Archive& archive) override { inner_->Persist(archive); }
+  void Persist(Archive& archive) override { inner_.Persist(archive); }
 
  protected:
-  StrategyPtr inner_;
+  Inner inner_;
   Options options_;
 };
 

@@ -62,7 +62,7 @@ TEST(Controller, ThrowingStrategyCostsOneRound) {
                  if (++rounds == 1) throw 42;
                  return Proposal::Size(3);
                }));
-  EXPECT_EQ(Explain(rig.Tick()), "hold 0: the strategy failed");
+  EXPECT_EQ(Explain(rig.Tick()), "hold 0: the strategy failed (held by data health)");
   EXPECT_THAT(rig.error(), ::testing::HasSubstr("threw"));
   EXPECT_EQ(rig.TickAfter(15s).target_instances, 3);
 }

@@ -3,7 +3,6 @@
 
 #include "bellows/strategy/backlog.h"
 #include "bellows/strategy/combinators.h"
-#include "bellows/strategy/target.h"
 #include "control/state/envelope.h"
 #include "support/rig.h"
 
@@ -27,9 +26,8 @@ std::string AboutToShrink() {
 }
 
 // Refusing `state` must leave no trace.
-absl::Status Refusal(std::string_view state, const PoolOptions& options = kOptions,
-                     StrategyPtr (*strategy)() = Usual) {
-  InstanceRig rig(options, strategy(), {.instances = 3});
+absl::Status Refusal(std::string_view state, const PoolOptions& options = kOptions) {
+  InstanceRig rig(options, Usual(), {.instances = 3});
   const std::string cold = rig.controller->Save().value();
   absl::Status status = rig.controller->Restore(state);
   EXPECT_EQ(rig.controller->Save().value(), cold);
@@ -93,10 +91,6 @@ TEST(Restore, RefusesWhatIsForeign) {
   const std::string state = AboutToShrink();
   EXPECT_TRUE(foreign(Refusal("{\"instances\": 3}"), "bellows did not write it"));
   EXPECT_TRUE(foreign(Refusal(state, {.name = "web"}), "it is from the pool \"etl\", not \"web\""));
-  EXPECT_TRUE(foreign(Refusal(state, kOptions, [] { return Fixed(3); }), "it is from another"));
-  EXPECT_TRUE(foreign(Refusal(state, kOptions, [] { return Stabilize(Target()); }),
-                      "it holds \"backlog\" where \"target\" is expected"));
-  EXPECT_TRUE(foreign(Refusal(state, kOptions, [] { return Stabilize(Fixed(3)); }), "it is from"));
   EXPECT_TRUE(foreign(CountRig(kOptions, Usual()).controller->Restore(state),
                       "it is from the other kind of pool"));
 }

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "bellows/rules/roster.h"
+#include "control/count/readiness.h"
 #include "control/planner/driver.h"
 #include "control/planner/snapshot_check.h"
 
@@ -19,18 +21,20 @@ class CountDriver final : public Driver {
 
   Census Observe(const Snapshot& snapshot, PlannerState& planner) override {
     const int requested = snapshot.requested_instances;
-    Reconcile(requested, planner);
+    Reconcile(snapshot, planner);
 
     const std::int64_t slots = planner.options.slots_per_instance;
     const int observed = snapshot.observed_instances.value_or(requested);
     const int ready = std::min(snapshot.ready_instances.value_or(observed), requested);
     Census census = {.ready_instances = ready,
-                     .booting_instances = requested - ready,
                      .current_instances = requested,
                      .draining_instances = snapshot.draining_instances,
+                     .knows_readiness = snapshot.ready_instances.has_value(),
                      .capacity_slots = requested * slots,
+                     .ready_slots = ready * slots,
                      .joined_slots = AddCounts(ready, snapshot.draining_instances) * slots,
                      .smallest_slots = planner.options.slots_per_instance};
+    readiness_.Observe(census, planner);
     if (!snapshot.instances.empty()) List(snapshot, planner.options, census);
     return census;
   }
@@ -45,7 +49,9 @@ class CountDriver final : public Driver {
     resize_ = Resize{.from = decision.current_instances,
                      .to = decision.target_instances,
                      .asked = planner.now,
-                     .serial = ++planner.last_serial};
+                     .serial = ++planner.last_serial,
+                     .version = snapshot.version,
+                     .earlier_to = resize_ ? std::optional(resize_->to) : std::nullopt};
     plan.actions.push_back({.kind = Action::Kind::kResize,
                             .instances = resize_->to,
                             .version = snapshot.version,
@@ -53,9 +59,11 @@ class CountDriver final : public Driver {
   }
 
   void Confirm(const Action& action, const absl::Status& outcome, PlannerState& planner) override {
-    if (!resize_ || !resize_->pending || action.serial != resize_->serial) return;
+    if (!resize_ || !resize_->pending || resize_->accepted || action.serial != resize_->serial)
+      return;
     if (outcome.ok()) {
-      Succeed(planner);
+      resize_->accepted = true;
+      OutcomesOfResize(planner).last_success = planner.now;
     } else if (absl::IsAborted(outcome)) {
       resize_.reset();
     } else {
@@ -65,8 +73,13 @@ class CountDriver final : public Driver {
 
   void Persist(Archive& archive) override { archive(expected_, resize_); }
 
+  void PersistVersion2(Archive& archive) override {
+    archive(readiness_);
+    if (resize_) archive(resize_->accepted, resize_->version, resize_->earlier_to);
+  }
+
  private:
-  // Kept after a failure, which may have been only a lost reply.
+  // Kept until a snapshot shows it, even after a failure, which may have been only a lost reply.
   struct Resize {
     void Persist(Archive& archive) { archive(from, to, asked, serial, pending); }
 
@@ -74,7 +87,13 @@ class CountDriver final : public Driver {
     int to = 0;
     Time asked{};
     std::uint64_t serial = 0;
+    // No other may be sent meanwhile.
     bool pending = true;
+    bool accepted = false;
+    // Of the snapshot behind it.
+    std::string version{};
+    // What the failed resize before it asked for, which may yet take effect.
+    std::optional<int> earlier_to{};
   };
 
   // Most pools with only a count list nothing, and need none of this.
@@ -84,26 +103,47 @@ class CountDriver final : public Driver {
     std::vector<InstanceStatus> statuses;
   };
 
-  void Reconcile(int requested, PlannerState& planner) {
-    if (resize_ && requested == resize_->to) {
-      Succeed(planner);
-    } else if (resize_ && resize_->pending &&
-               Elapsed(resize_->asked, planner.now) >= planner.options.action_timeout) {
-      Fail(planner);
-    }
-    if (expected_ && requested != *expected_ && !planner.standby) {
-      planner.events.push_back({.kind = Event::Kind::kOutsideResize, .instances = requested});
-      planner.changed_outside = true;
-    }
+  void Reconcile(const Snapshot& snapshot, PlannerState& planner) {
+    const int requested = snapshot.requested_instances;
+    const int expected = expected_.value_or(requested);
     expected_ = requested;
+    if (resize_ && requested == resize_->to) return Succeed(planner);
+    if (requested != expected && !(resize_ && resize_->earlier_to == requested)) {
+      // It has overtaken any resize of ours.
+      if (resize_ && resize_->accepted) resize_->pending = false;
+      const bool exits = planner.options.ephemeral_instances && requested < expected;
+      if (!exits) ReportOutsideResize(requested, planner);
+    }
+    if (!resize_ || !resize_->pending) return;
+    const bool written_since = resize_->version.empty() || resize_->version != snapshot.version;
+    if (resize_->accepted && planner.options.ephemeral_instances && resize_->to > resize_->from &&
+        resize_->version != snapshot.version) {
+      // As many have ended as it added.
+      return Succeed(planner);
+    }
+    if (Elapsed(resize_->asked, planner.now) < planner.options.action_timeout) return;
+    if (!resize_->accepted || !written_since) return Fail(planner);
+    // The host took it, so someone has set the old size again.
+    resize_->pending = false;
+    if (!planner.options.ephemeral_instances) ReportOutsideResize(requested, planner);
+  }
+
+  static void ReportOutsideResize(int requested, PlannerState& planner) {
+    if (planner.only_watching()) return;
+    planner.events.push_back({.kind = Event::Kind::kOutsideResize, .instances = requested});
+    planner.changed_outside = true;
   }
 
   void List(const Snapshot& snapshot, const PoolOptions& options, Census& census) {
     listing_->roster.Commit(snapshot.instances, [](const auto& /*gone*/) {});
     listing_->statuses.resize(snapshot.instances.size());
     InstanceStatus* status = listing_->statuses.data();
+    int given_up = census.broken_instances + census.overdue_instances;
     for (const Instance& instance : snapshot.instances) {
-      status->state = instance.state;
+      // The counts do not tell which they are, and no strategy needs to know.
+      const bool not_ready =
+          instance.state == InstanceState::kUnready || instance.state == InstanceState::kBooting;
+      status->state = not_ready && given_up-- > 0 ? InstanceState::kFailed : instance.state;
       status->slots = instance.slots.value_or(options.slots_per_instance);
       ++status;
       if (instance.state == InstanceState::kDraining) {
@@ -118,8 +158,8 @@ class CountDriver final : public Driver {
   }
 
   void Succeed(PlannerState& planner) {
-    OutcomesOfResize(planner) = {.last_success = planner.now};
-    expected_ = resize_->to;
+    Outcomes& outcomes = OutcomesOfResize(planner);
+    outcomes = {.last_success = resize_->accepted ? outcomes.last_success : planner.now};
     resize_.reset();
   }
 
@@ -128,9 +168,10 @@ class CountDriver final : public Driver {
     resize_->pending = false;
   }
 
-  // What the next snapshot shows unless someone else resizes the pool.
+  // What the next snapshot shows unless the pool is resized.
   std::optional<int> expected_;
   std::optional<Resize> resize_;
+  Readiness readiness_;
   std::unique_ptr<Listing> listing_;
 };
 
