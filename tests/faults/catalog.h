@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string_view>
 
@@ -10,6 +11,12 @@
 namespace bellows::faults {
 
 struct Contender {
+  bool reads_clock() const { return name.find("schedule") != std::string_view::npos; }
+  // The largest size at which it may rest, if steady work fills `filled` instances.
+  int MostInstances(int filled) const {
+    return static_cast<int>(std::ceil(filled * factor)) + extra_instances;
+  }
+
   std::string_view name;
   StrategyPtr (*make)();
   // Otherwise it reads only the wall clock.
@@ -24,6 +31,12 @@ struct Contender {
   Duration rest = std::chrono::minutes(6);
   // From the end of the faults to the end of that rest. Most of it is for the longest job to end.
   Duration settles_within = std::chrono::minutes(75);
+  // How long it means to let jobs wait.
+  Duration allowed_wait{};
+  // It launches for a sudden rise as if that would go on for this long.
+  Duration looks_ahead{};
+  // It may launch for the rises that the storm had at the same time of the hour.
+  bool learns_rhythms = false;
 };
 
 std::span<const Contender> Contenders();

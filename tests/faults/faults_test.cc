@@ -43,9 +43,10 @@ TEST(Faults, BreakNoRuleAndThePoolConverges) {
       static_cast<std::int64_t>(NumberFromEnvironment("BELLOWS_FAULT_ROUNDS", 1'000'000));
   const std::uint64_t first_seed = NumberFromEnvironment("BELLOWS_FAULT_SEED", 1);
   Outcome total;
-  int failures = 0;
+  const auto most_failures = NumberFromEnvironment("BELLOWS_FAULT_FAILURES", 5);
+  std::uint64_t failures = 0;
   std::uint64_t seed = first_seed;
-  for (; total.rounds < wanted && failures < 5; ++seed) {
+  for (; total.rounds < wanted && failures < most_failures; ++seed) {
     const Outcome outcome = Simulate({.seed = seed});
     if (outcome.foul) {
       ++failures;
@@ -55,12 +56,13 @@ TEST(Faults, BreakNoRuleAndThePoolConverges) {
     }
     total.rounds += outcome.rounds;
     total.calm_rounds += outcome.calm_rounds;
+    total.ordeal_rounds += outcome.ordeal_rounds;
     total.changes_asked += outcome.changes_asked;
     total.failed_calls += outcome.failed_calls;
     total.restarts += outcome.restarts;
   }
-  fmt::print("{} rounds ({} calm) from {} seeds: {} actions, {} faulty calls, {} restarts\n",
-             total.rounds, total.calm_rounds, seed - first_seed, total.changes_asked,
+  fmt::print("{} rounds ({} calm, {} in ordeals) from {} seeds: {} actions, {} faulty calls, {} restarts\n",
+             total.rounds, total.calm_rounds, total.ordeal_rounds, seed - first_seed, total.changes_asked,
              total.failed_calls, total.restarts);
   EXPECT_GT(total.changes_asked, 0);
 }

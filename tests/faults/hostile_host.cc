@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace bellows::faults {
 namespace {
@@ -49,6 +50,11 @@ HostileHost::Fate HostileHost::Roll(std::string_view call, std::string_view subj
                                      Mishap::kLostReply, Mishap::kLate, Mishap::kLateAndLostReply});
   }
   if (fate.late()) fate.effect_at += dice_.UpTo(dice_.Chance(0.2) ? 3min : 20s);
+  if (world_.trouble == Trouble::kRefusedCalls) {
+    fate.mishap = Mishap::kError;
+  } else if (world_.trouble == Trouble::kLateCalls && !fate.late()) {
+    fate.effect_at += dice_.UpTo(30s);
+  }
   if (log != nullptr) {
     *log += fmt::format("    {} {}: {}\n", call, subject,
                         kMishaps.at(static_cast<std::size_t>(fate.mishap)));
@@ -66,6 +72,7 @@ absl::Status HostileHost::Reply(const Fate& fate, bool found) {
 absl::Status HostileHost::Observe(Snapshot& snapshot) {
   if (!Arrives()) return Unreachable();
   Describe(snapshot);
+  MeasureBadly(snapshot);
   SpoilMeasurements(snapshot);
   if (dice_.Chance(fault_share / 8)) {
     ++faults;
@@ -89,14 +96,20 @@ absl::Status HostileHost::Observe(Snapshot& snapshot) {
 
 void HostileHost::Describe(Snapshot& snapshot) const {
   const Habits& habits = world_.habits;
+  int jobs = world_.demand_jobs;
   int ready = 0;
   int observed = 0;
   int draining = 0;
   for (const Machine& machine : world_.machines) {
     if (world_.Works(machine)) ++ready;
+    if (machine.exiting) jobs -= machine.busy_slots;
     if (machine.listed()) ++(machine.barred_since ? draining : observed);
   }
-  const double memory = 1.0 * world_.demand_jobs / (std::max(ready, 1) * habits.slots_per_instance);
+  // The extra instances of a rollout use as much as the others.
+  const int sharing =
+      habits.kind == PoolKind::kCount ? std::min(ready, world_.requested_instances) : ready;
+  const double memory =
+      1.0 * std::max(jobs, 0) / (std::max(sharing, 1) * habits.slots_per_instance);
   for (const Machine& machine : world_.machines) {
     if (!machine.listed() || !habits.lists_instances) continue;
     Instance& instance = snapshot.instances.emplace_back();
@@ -126,6 +139,30 @@ void HostileHost::Describe(Snapshot& snapshot) const {
   snapshot.unsettled = orders_.unsettled;
   snapshot.paused = orders_.paused;
   snapshot.standby = orders_.standby;
+}
+
+void HostileHost::MeasureBadly(Snapshot& snapshot) {
+  Load& load = *snapshot.load;
+  Signal& memory = snapshot.signals.front();
+  if (world_.trouble == Trouble::kOldReadings && world_.now - measured_at_ < 1min) {
+    load = measured_load_;
+    memory.value = measured_memory_;
+    load.age = memory.age = world_.now - measured_at_;
+    return;
+  }
+  const LoadTotals before = std::exchange(measured_load_, load).totals.value_or(LoadTotals());
+  measured_memory_ = memory.value;
+  measured_at_ = world_.now;
+  if (!load.totals) return;
+  LoadTotals& totals = *load.totals;
+  if (world_.trouble == Trouble::kTotalsInMilliseconds) {
+    totals.busy_time *= 1000;
+    totals.queued_time *= 1000;
+  } else if (world_.trouble == Trouble::kTotalsPerRound) {
+    totals = {totals.arrivals - before.arrivals,       totals.starts - before.starts,
+              totals.late_starts - before.late_starts, totals.completions - before.completions,
+              totals.busy_time - before.busy_time,     totals.queued_time - before.queued_time};
+  }
 }
 
 void HostileHost::SpoilMeasurements(Snapshot& snapshot) {
@@ -167,6 +204,7 @@ void HostileHost::SpoilMeasurements(Snapshot& snapshot) {
 absl::Status HostileHost::Resize(int instances, std::string_view version) {
   if (!Arrives()) return Unreachable();
   referee_.OnResize(instances);
+  instances_asked += std::max(instances - world_.requested_instances, 0);
   const Fate fate = Roll("resize to", std::to_string(instances));
   if (version != std::to_string(world_.version)) return absl::AbortedError("");
   if (fate.takes_effect()) {
@@ -179,6 +217,7 @@ absl::Status HostileHost::Resize(int instances, std::string_view version) {
 absl::Status HostileHost::Launch(std::string_view launch_id) {
   if (!Arrives()) return Unreachable();
   referee_.OnLaunch(launch_id);
+  ++instances_asked;
   const Fate fate = Roll("launch", launch_id);
   if (!fate.takes_effect() && !fate.confirmed()) return Reply(fate);
   Machine& machine = world_.Start(launch_id);
@@ -188,7 +227,7 @@ absl::Status HostileHost::Launch(std::string_view launch_id) {
     machine.boot_ends_at = Time::max();
     if (dice_.Chance(0.5)) machine.listed_at = Time::max();
   } else if (fate.mishap == Mishap::kLate) {
-    machine.boot_ends_at += dice_.UpTo(6min);
+    machine.boot_ends_at = After(machine.boot_ends_at, dice_.UpTo(6min));
     if (dice_.Chance(0.5)) machine.listed_at = machine.boot_ends_at;
   } else if (fate.mishap == Mishap::kLateAndLostReply) {
     machine.stage = Machine::Stage::kInFlight;

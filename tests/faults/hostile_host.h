@@ -51,6 +51,8 @@ class HostileHost final : public PoolAccessor, public InstancePoolAccessor {
   std::string* log = nullptr;
   std::int64_t changes_asked = 0;
   std::int64_t faults = 0;
+  // Asked for by launches and resizes, whether or not they came.
+  std::int64_t instances_asked = 0;
 
  private:
   enum class Mishap : std::uint8_t {
@@ -80,12 +82,17 @@ class HostileHost final : public PoolAccessor, public InstancePoolAccessor {
   void Bar(Machine& machine, Fate& fate);
   void Lift(Machine& machine, const Fate& fate);
   void Describe(Snapshot& snapshot) const;
+  void MeasureBadly(Snapshot& snapshot);
   void SpoilMeasurements(Snapshot& snapshot);
 
   World& world_;
   Dice& dice_;
   Referee& referee_;
   const Orders& orders_;
+  // The latest true measurement, which an old reading repeats.
+  Load measured_load_;
+  double measured_memory_ = 0;
+  Time measured_at_{};
 };
 
 }  // namespace bellows::faults

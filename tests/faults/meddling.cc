@@ -40,7 +40,7 @@ std::string_view Meddle(World& world) {
       machine.gone_at = world.now;
       return "an outside release";
     case 2:
-      machine.unready_until = world.now + dice.UpTo(2min);
+      machine.unready_until = std::max(machine.unready_until, world.now + dice.UpTo(2min));
       return "an instance turns unready";
     case 3:
       if (!machine.barred_since) machine.bar_at = world.now;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Breaks the planner in one line at a time, and expects the fault simulation to name the rule that
+# Breaks the library in one line at a time, and expects the fault simulation to name the rule that
 # each break violates. Only copies are changed.
 #
 # Usage: tests/faults/mutate.sh [BUILD_FOLDER], which must be for Ninja and not a unity build.
@@ -11,9 +11,12 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 status=0
 
-# each_mutation COMMAND runs COMMAND FILE OLD NEW RULE, where FILE is under src/control.
+# each_mutation COMMAND runs COMMAND FILE OLD NEW RULE, where FILE is under src.
 each_mutation() {
-  local life=instances/lifecycle.cc driver=instances/instance_driver.cc guards=planner/guards.cc
+  local life=control/instances/lifecycle.cc driver=control/instances/instance_driver.cc
+  local guards=control/planner/guards.cc planner=control/planner/planner.cc
+  local count=control/count/count_driver.cc readiness=control/count/readiness.cc
+  local idle='left work queued' waste='wasted launches' alarm='false alarm' quiet='kept quiet'
   "$1" $life 'subject.listed->busy_slots == 0 ||' 'subject.listed->busy_slots <= 1 ||' \
     'released a busy instance'
   "$1" $life ' || proof_ == DrainProof::kInDoubt) return false;' ') return false;' \
@@ -22,18 +25,40 @@ each_mutation() {
   "$1" $driver 'table_.leaving_instances()));' '0));' 'passed the maximum'
   "$1" $driver 'Launch(change - returning, planner' 'Launch(change + 1, planner' \
     'made a launch twice'
-  "$1" instances/victims.cc 'record.managed && ' '' 'an unmanaged instance'
-  "$1" $guards 'at_least(bounds.min_instances, Guard::kMin);' '' 'went below the minimum'
-  "$1" $guards 'std::max(proposal.instances, 0) : current' 'std::max(proposal.instances, 0) : 0' \
-    'shrank on unknown data'
-  "$1" planner/count_driver.cc 'resize_->pending = false;' '' 'did not converge'
+  "$1" control/instances/victims.cc 'record.managed && ' '' 'an unmanaged instance'
+  "$1" $guards 'at_least(with_written_off(bounds.min_instances), Guard::kMin);' '' \
+    'went below the minimum'
+  "$1" $guards 'with_written_off(proposal.instances) : current' \
+    'with_written_off(proposal.instances) : 0' 'shrank on unknown data'
+  "$1" $count 'if (!resize_ || !resize_->pending) return;' \
+    'if (resize_) resize_->pending = true; return;' 'did not converge'
+
+  # Each of these brings back what 1.0.0 did.
+  "$1" $life '!std::exchange(on_trial_, false) ||' 'true ||' "$quiet"
+  "$1" $life 'if (!planner.dying_young) planner.growth.failures = 0;' \
+    'planner.growth.failures = 0;' "$waste"
+  "$1" $life 'InstanceState::kUnready) || !timeout' 'InstanceState::kUnready) || true' "$quiet"
+  "$1" $life 'const bool by_design = subject.planner.options.ephemeral_instances' \
+    'const bool by_design = false' "$alarm"
+  "$1" $readiness 'planner.options.boot_timeout, planner.now, joined' \
+    'Duration::max(), planner.now, joined' "$quiet"
+  "$1" $count 'resize_->accepted = true;' 'expected_ = resize_->to; return Succeed(planner);' "$alarm"
+  "$1" $guards 'sized && bounds.useful_instances' 'false' "$waste"
+  "$1" $planner 'memory_.totals.Check(load, census, planner)' 'std::nullopt' "$quiet"
+  "$1" $planner 'history.ok() ? internal::HandOver(*history, strategy_) : history.status()' \
+    'internal::Handover{.needs_gap = true}' "$idle"
+  "$1" control/planner/planner_clock.cc 'NotePace(step, interval) ||' \
+    '(step / 4 > interval && step / 4 > last_step_) ||' 'time that it had not seen'
+  "$1" strategy/burst.cc 'if (!same_reading) last_mean_ = MeanSince(sample);' \
+    'last_.measured = sampled_at_.value_or(Time()); last_mean_ = MeanSince(sample);' "$waste"
+  "$1" strategy/metric_reader.cc ': std::min(wish, current);' ': wish;' "$waste"
 }
 
 write_mutant() {
   local file=$1 old=$2 new=$3 source
-  source=$(<"$root/src/control/$file")
+  source=$(<"$root/src/$file")
   if [[ $source != *"$old"* || $source == *"$old"*"$old"* ]]; then
-    echo "src/control/$file must hold exactly once: $old" >&2
+    echo "src/$file must hold exactly once: $old" >&2
     exit 1
   fi
   printf '%s\n' "${source/"$old"/"$new"}" >"$scratch/mutant.cc"
@@ -51,7 +76,7 @@ check() {
 run() {
   local compile
   write_mutant "$@"
-  compile=$(grep -F "/control/$1.o -c " <<<"$commands")
+  compile=$(grep -F "/$1.o -c " <<<"$commands")
   eval "${compile%% -MD *} -w -O0 -c $scratch/mutant.cc -o $scratch/mutant.o"
   # Coming before the library, the mutant is linked in place of the original.
   eval "${link/-o bin\/faults_test/$scratch/mutant.o -o $scratch/test}"
@@ -77,7 +102,7 @@ ninja faults_test >/dev/null
 commands=$(ninja -t commands faults_test)
 link=$(tail -n 1 <<<"$commands")
 
-export BELLOWS_FAULT_ROUNDS=300000 BELLOWS_FAULT_LOG=0
+export BELLOWS_FAULT_ROUNDS=2000000 BELLOWS_FAULT_LOG=0 BELLOWS_FAULT_FAILURES=20
 if ! bin/faults_test --gtest_filter='Faults.*' >"$scratch/log"; then
   cat "$scratch/log"
   echo "The simulation fails without any mutation." >&2

@@ -1,11 +1,12 @@
 #include "faults/referee.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace bellows::faults {
 namespace {
+
+using namespace std::chrono_literals;
 
 // The controller was shown it alive, or launched it and must remember that.
 bool Known(const Machine& machine) {
@@ -57,8 +58,9 @@ Referee::Size Referee::AtMost() const {
 }
 
 Referee::Size Referee::AtLeast() const {
-  return Measure([](const Machine& machine) {
+  return Measure([&](const Machine& machine) {
     return machine.stage != Machine::Stage::kGone && !machine.dealings.drain_is_due &&
+           !MayBeBroken(machine) &&
            !machine.barred_since && machine.dealings.seen != InstanceState::kDraining;
   });
 }
@@ -81,6 +83,11 @@ bool Referee::MayHaveTimedOut(const Machine& machine) const {
          world_.now - machine.dealings.earliest_birth >= options_.boot_timeout;
 }
 
+bool Referee::MayBeBroken(const Machine& machine) const {
+  const std::optional<Time>& since = machine.dealings.earliest_unready;
+  return since && world_.now - *since >= options_.unready_timeout;
+}
+
 bool Referee::Frozen() const { return Forbids(Paused::kGrowing) && Forbids(Paused::kShrinking); }
 
 void Referee::BeginRound() {
@@ -97,6 +104,13 @@ void Referee::OnSnapshot() {
   for (Machine& machine : world_.machines) {
     machine.dealings.seen =
         machine.listed() ? std::optional(world_.ListedState(machine)) : std::nullopt;
+    if (std::exchange(machine.dealings.birth_is_open, false)) {
+      machine.dealings.latest_birth = std::max(machine.dealings.latest_birth, round_began_);
+    }
+    std::optional<Time>& unready = machine.dealings.earliest_unready;
+    unready = machine.dealings.seen == InstanceState::kUnready
+                  ? std::optional(unready.value_or(round_began_))
+                  : std::nullopt;
     if (machine.dealings.ever_listed && !machine.listed()) machine.dealings.on_the_books = false;
   }
   requested_seen_ = world_.requested_instances;
@@ -136,7 +150,8 @@ Dealings Referee::NewLaunch(bool confirmed) const {
           .drain_is_due = !confirmed,
           .dismissed = !confirmed,
           .earliest_birth = round_began_,
-          .latest_birth = world_.now};
+          .latest_birth = world_.now,
+          .birth_is_open = true};
 }
 
 void Referee::OnDrain(Machine& machine) {
@@ -151,7 +166,10 @@ void Referee::OnDrain(Machine& machine) {
   dealings.promised_back = false;
   if (!machine.barred_since) dealings.drain_credit = {};
   if (!shrinks) return;
-  dealings.returnable = SeenJoined(machine);
+  if (MayBeBroken(machine)) {
+    return Require(!Forbids(Paused::kShrinking) && !orders_.unsettled, "shrank while told not to");
+  }
+  dealings.returnable = dealings.seen && TakesWork(*dealings.seen);
   JudgeShrinking(AtMost(), machine.slots);
 }
 
@@ -163,7 +181,7 @@ void Referee::OnTakeBack(Machine& machine) {
   if (!in_round_ || Frozen()) return;
   const Size rest = Measure([&](const Machine& other) {
     return &other != &machine && !other.dealings.drain_is_due && !other.barred_since &&
-           !MayHaveTimedOut(other);
+           !MayHaveTimedOut(other) && !MayBeBroken(other);
   });
   Require(!AboveMax({rest.instances + 1, rest.slots + machine.slots}),
           "passed the maximum by taking back", machine.own_id);
@@ -229,6 +247,7 @@ void Referee::OnClockJump(Duration jump) {
       dealings.latest_birth -= jump;
     } else {
       dealings.earliest_birth -= jump;
+      if (dealings.earliest_unready) *dealings.earliest_unready -= jump;
       if (!world_.habits.reports_draining_for) dealings.drain_credit += jump;
     }
   }
@@ -238,7 +257,8 @@ void Referee::OnMemoryLoss(const std::vector<Machine>& remembered) {
   for (Machine& machine : world_.machines) {
     machine.dealings = {.phantom = machine.dealings.phantom,
                         .earliest_birth = machine.dealings.earliest_birth,
-                        .latest_birth = machine.dealings.latest_birth};
+                        .latest_birth = machine.dealings.latest_birth,
+                        .earliest_unready = machine.dealings.earliest_unready};
   }
   for (const Machine& then : remembered) {
     Machine* machine = world_.Find(then.own_id);
@@ -248,8 +268,11 @@ void Referee::OnMemoryLoss(const std::vector<Machine>& remembered) {
     if (machine == nullptr) continue;
     machine->dealings.on_the_books = then.dealings.on_the_books;
     machine->dealings.drain_is_due = then.dealings.drain_is_due || then.barred_since;
+    machine->dealings.birth_is_open = then.dealings.birth_is_open;
     machine->dealings.ever_listed = then.dealings.ever_listed;
     machine->dealings.promised_back = then.dealings.promised_back;
+    // The clock may have jumped since.
+    if (then.dealings.earliest_unready) machine->dealings.earliest_unready = Time() - 24h;
   }
 }
 
@@ -273,8 +296,7 @@ std::string_view Referee::Unrest(const Contender& contender) const {
   const int floor = std::max({options_.min_instances, data_floor,
                               static_cast<int>(internal::CeilDiv(options_.min_slots, slots))});
   const int filled = static_cast<int>(internal::CeilDiv(world_.demand_jobs, slots));
-  const int most = static_cast<int>(std::ceil(filled * contender.factor)) +
-                   contender.extra_instances + unmanaged;
+  const int most = contender.MostInstances(filled) + unmanaged;
   if (size < std::min(floor, max) || size < std::min(filled, max) * contender.least_share) {
     return "the pool is too small";
   }

@@ -74,6 +74,7 @@ class Referee {
   bool Forbids(Paused direction) const;
   bool Frozen() const;
   bool MayHaveTimedOut(const Machine& machine) const;
+  bool MayBeBroken(const Machine& machine) const;
   void JudgeShrinking(Size after, int victim_slots);
   void Require(bool condition, std::string_view rule, std::string_view id = {});
 

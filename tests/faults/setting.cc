@@ -28,7 +28,8 @@ PoolOptions RollOptions(const Habits& habits, Dice& dice) {
                          .interval = dice.OneOf({5s, 15s, 15s, 30s}),
                          .boot_timeout = dice.OneOf({2min, 5min}),
                          .action_timeout = kBootBarDelay * dice.Between(4, 6),
-                         .backoff = {.step = dice.OneOf({0s, 5s, 15s}), .max_steps = 4}};
+                         .backoff = {.step = dice.OneOf({0s, 5s, 15s}), .max_steps = 4},
+                         .unready_timeout = dice.OneOf({1min, 5min})};
   RollUpdate(options, dice);
   return options;
 }
@@ -51,6 +52,8 @@ void RollUpdate(PoolOptions& options, Dice& dice) {
   options.max_draining_instances = sometimes(0.2, dice.Between(1, 2));
   options.paused = sometimes(0.08, static_cast<Paused>(dice.Between(1, 3))).value_or(Paused::kNo);
   options.dry_run = dice.Chance(0.03);
+  options.ephemeral_instances = dice.Chance(0.1);
+  options.keep_drains_on_stop = dice.Chance(0.2);
 }
 
 std::string Summary(const Habits& habits) {

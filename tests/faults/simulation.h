@@ -1,4 +1,5 @@
-// One seeded run of the real Controller: a storm of faults, then calm until the pool is at rest.
+// One seeded run of the real Controller: a storm of faults, and then one ordeal. After each the pool
+// must come to rest.
 // The seed picks the strategy, the kind of pool, the host's habits, the options and every fault.
 
 #pragma once
@@ -23,6 +24,7 @@ struct Scenario {
 struct Outcome {
   std::int64_t rounds = 0;
   std::int64_t calm_rounds = 0;
+  std::int64_t ordeal_rounds = 0;
   std::int64_t changes_asked = 0;
   std::int64_t failed_calls = 0;
   std::int64_t restarts = 0;

@@ -38,10 +38,37 @@ void World::Age(Machine& machine, double share_finished) {
   if (machine.stage == Stage::kBooting && now >= machine.boot_ends_at) {
     machine.stage = Stage::kJoined;
     if (machine.boot_fails) Fail(machine);
+    if (trouble == Trouble::kEarlyDeaths) machine.dies_at = machine.boot_ends_at + 25s;
   }
-  if (now >= machine.gone_at) {
+  if (machine.stage == Stage::kJoined && now >= machine.dies_at) {
+    Fail(machine);
+    if (!machine.barred_since) ++early_deaths;
+  }
+  // The contract has each launch listed at least once, and a count must show that it joined.
+  const bool shown = habits.kind == PoolKind::kCount
+                         ? machine.dealings.seen == InstanceState::kDraining
+                         : machine.dealings.ever_listed;
+  machine.exiting = machine.exiting && machine.barred_since;
+  const bool ends = machine.exiting && machine.busy_slots == 0 && shown;
+  if (now >= machine.gone_at || ends) {
     machine.stage = Stage::kGone;
     machine.busy_slots = 0;
+  }
+}
+
+void World::SetTrouble(Trouble next) {
+  trouble = next;
+  bool spared = true;
+  for (Machine& machine : machines) {
+    if (habits.kind == PoolKind::kCount || !machine.managed) {
+      machine.unready_until = std::min(machine.unready_until, now);
+      if (machine.boot_ends_at == Time::max()) machine.boot_ends_at = now;
+    }
+    // A data floor may forbid replacing it.
+    machine.unready_until = std::min(machine.unready_until, now + 30min);
+    if (next != Trouble::kLastingUnready || !Works(machine)) continue;
+    spared = !spared;
+    if (!spared) machine.unready_until = Time::max();
   }
 }
 
@@ -59,15 +86,18 @@ void World::KeepRequestedSize() {
     request_at = Time::max();
     ++version;
   }
+  const int surge = trouble == Trouble::kRollout ? (requested_instances + 3) / 4 : 0;
+  const int wanted = requested_instances + surge;
   int kept = 0;
   for (Machine& machine : machines) {
-    if (machine.stage >= Stage::kFailed || (machine.barred_since && machine.busy_slots == 0)) {
+    const bool drained = machine.barred_since && machine.busy_slots == 0;
+    if (machine.stage >= Stage::kFailed || (drained && !machine.exiting)) {
       machine.stage = Stage::kGone;
-    } else if (!machine.barred_since && ++kept > requested_instances) {
+    } else if (!machine.barred_since && ++kept > wanted) {
       machine.barred_since = now;
     }
   }
-  for (; kept < requested_instances; ++kept) Start("");
+  for (; kept < wanted; ++kept) Start("");
 }
 
 void World::Dispatch(bool waited_long) {
@@ -76,12 +106,17 @@ void World::Dispatch(bool waited_long) {
   totals.arrivals += std::max(queued_jobs - waited, 0);
   int started = 0;
   for (Machine& machine : machines) {
-    if (!Works(machine)) continue;
+    if (!Works(machine) || trouble == Trouble::kStuckQueue) continue;
     const int jobs = std::min(queued_jobs, machine.slots - machine.busy_slots);
     machine.busy_slots += jobs;
     machine.jobs_started += jobs;
     queued_jobs -= jobs;
     started += jobs;
+    if (jobs > 0 && trouble == Trouble::kExitsByDesign) {
+      ++exits;
+      machine.exiting = true;
+      machine.barred_since = now;
+    }
   }
   totals.starts += started;
   if (waited_long) totals.late_starts += std::min(started, waited);
@@ -94,6 +129,7 @@ Machine& World::Start(std::string_view launch_id) {
   machine.slots = habits.slots_per_instance;
   machine.listed_at = dice.Chance(0.5) ? now : now + dice.UpTo(30s);
   machine.boot_ends_at = machine.listed_at + dice.UpTo(dice.Chance(0.2) ? 1s : 40s);
+  if (trouble == Trouble::kHangingBoots) machine.boot_ends_at = Time::max();
   return machine;
 }
 
@@ -124,7 +160,7 @@ InstanceState World::ListedState(const Machine& machine) const {
   }
   if (machine.barred_since) return InstanceState::kDraining;
   if (now < machine.unready_until) return InstanceState::kUnready;
-  return now < machine.boot_ends_at + 10s ? InstanceState::kWarming : InstanceState::kReady;
+  return now - 10s < machine.boot_ends_at ? InstanceState::kWarming : InstanceState::kReady;
 }
 
 bool World::Works(const Machine& machine) const {

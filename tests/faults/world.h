@@ -12,6 +12,7 @@
 #include "bellows/model/snapshot.h"
 #include "bellows/strategy/context.h"
 #include "faults/dice.h"
+#include "faults/trouble.h"
 
 namespace bellows::faults {
 
@@ -52,7 +53,11 @@ struct Dealings {
   // By a controller whose clock has jumped, its boot times out somewhere between these.
   Time earliest_birth{};
   Time latest_birth{};
-  // The same for the start of its drain.
+  // It cannot know when in its round the call was made, and may go by the next that it observes.
+  bool birth_is_open = false;
+  // The earliest that it can take the instance to have turned unready.
+  std::optional<Time> earliest_unready{};
+  // How much older than it is the controller may take its drain to be.
   Duration drain_credit{};
 };
 
@@ -74,7 +79,10 @@ struct Machine {
   Time listed_at{};
   Time boot_ends_at{};
   bool boot_fails = false;
+  Time dies_at = Time::max();
   Time unready_until{};
+  // It has barred itself, and ends with its last job.
+  bool exiting = false;
   std::optional<Time> barred_since{};
   // When calls that the host has accepted take effect.
   Time bar_at = Time::max();
@@ -89,6 +97,8 @@ struct World {
 
   // Boots end, late calls take effect, and jobs finish and start.
   void Advance(Duration duration);
+  // What the previous one broke is mended at once only where the controller cannot replace it.
+  void SetTrouble(Trouble next);
   // Makes every bar and lift that is under way take effect now.
   void HurryBars();
   // It boots normally unless the caller spoils it.
@@ -107,6 +117,9 @@ struct World {
   Time now{};
   std::vector<Machine> machines;
   int machines_started = 0;
+  Trouble trouble = Trouble::kNone;
+  int early_deaths = 0;
+  int exits = 0;
 
   // Running and queued jobs are topped up to this many.
   int demand_jobs = 0;
