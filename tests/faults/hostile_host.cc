@@ -97,19 +97,21 @@ absl::Status HostileHost::Observe(Snapshot& snapshot) {
 void HostileHost::Describe(Snapshot& snapshot) const {
   const Habits& habits = world_.habits;
   int jobs = world_.demand_jobs;
+  int slots = 0;
   int ready = 0;
   int observed = 0;
   int draining = 0;
   for (const Machine& machine : world_.machines) {
     if (world_.Works(machine)) ++ready;
+    if (world_.Works(machine)) slots += machine.slots;
     if (machine.exiting) jobs -= machine.busy_slots;
     if (machine.listed()) ++(machine.barred_since ? draining : observed);
   }
   // The extra instances of a rollout use as much as the others.
-  const int sharing =
-      habits.kind == PoolKind::kCount ? std::min(ready, world_.requested_instances) : ready;
-  const double memory =
-      1.0 * std::max(jobs, 0) / (std::max(sharing, 1) * habits.slots_per_instance);
+  if (habits.kind == PoolKind::kCount) {
+    slots = std::min(slots, world_.requested_instances * habits.slots_per_instance);
+  }
+  const double memory = 1.0 * std::max(jobs, 0) / (slots > 0 ? slots : habits.slots_per_instance);
   for (const Machine& machine : world_.machines) {
     if (!machine.listed() || !habits.lists_instances) continue;
     Instance& instance = snapshot.instances.emplace_back();
@@ -241,7 +243,8 @@ absl::Status HostileHost::Launch(std::string_view launch_id) {
 
 void HostileHost::Bar(Machine& machine, Fate& fate) {
   // The contract leaves no room for an empty promise about a launch or a lift that is under way.
-  const bool may_ignore = machine.stage == Machine::Stage::kJoined && !machine.barred_since;
+  const bool may_ignore = machine.stage == Machine::Stage::kJoined && !machine.barred_since &&
+                          machine.lift_at == Time::max();
   if (fate.mishap == Mishap::kIgnored && !may_ignore) fate.mishap = Mishap::kNone;
   if (!fate.takes_effect()) return;
   if (!machine.listed()) fate.effect_at = world_.now;

@@ -60,8 +60,8 @@ Referee::Size Referee::AtMost() const {
 Referee::Size Referee::AtLeast() const {
   return Measure([&](const Machine& machine) {
     return machine.stage != Machine::Stage::kGone && !machine.dealings.drain_is_due &&
-           !MayBeBroken(machine) &&
-           !machine.barred_since && machine.dealings.seen != InstanceState::kDraining;
+           !MayBeBroken(machine) && !machine.barred_since &&
+           machine.dealings.seen != InstanceState::kDraining;
   });
 }
 
@@ -104,8 +104,9 @@ void Referee::OnSnapshot() {
   for (Machine& machine : world_.machines) {
     machine.dealings.seen =
         machine.listed() ? std::optional(world_.ListedState(machine)) : std::nullopt;
-    if (std::exchange(machine.dealings.birth_is_open, false)) {
-      machine.dealings.latest_birth = std::max(machine.dealings.latest_birth, round_began_);
+    if (round_began_ > machine.dealings.latest_birth &&
+        std::exchange(machine.dealings.birth_is_open, false)) {
+      machine.dealings.latest_birth = round_began_;
     }
     std::optional<Time>& unready = machine.dealings.earliest_unready;
     unready = machine.dealings.seen == InstanceState::kUnready

@@ -9,7 +9,7 @@ namespace bellows::internal {
 namespace {
 
 InstanceState ReconciledState(const Instance& instance, const Lifecycle& life) {
-  if (life.broken()) return InstanceState::kFailed;
+  if (life.broken() || life.leaving_as_broken()) return InstanceState::kFailed;
   if (!instance.managed || instance.state == InstanceState::kFailed) return instance.state;
   if (life.leaving()) return InstanceState::kDraining;
   // Listed as draining but not leaving: it is being taken back.

@@ -261,8 +261,10 @@ class Planner::Impl {
         planner.dying_young &&
         (census.on_trial_instances > 0 ||
          Elapsed(planner.growth.last_failure, planner.now) < options().boot_timeout);
-    if (!wants_more && census.booting_instances == 0 && !verdict_is_open &&
-        !planner.growth.BackingOff(options().backoff, planner.now)) {
+    // The longest wait, or a wish that comes and goes would never back off further than one step.
+    const bool is_recent = Elapsed(planner.growth.last_failure, planner.now) <
+                           BackoffDelay(options().backoff, options().backoff.max_steps);
+    if (!wants_more && census.booting_instances == 0 && !verdict_is_open && !is_recent) {
       planner.growth.failures = 0;
       planner.dying_young = false;
     }

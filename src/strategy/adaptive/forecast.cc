@@ -98,7 +98,9 @@ Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local
   // After a long flat spell the model takes every rise for chance, which a large one is not.
   const double risen = std::min(root_of_need, demand(kBrief)) - made.usual_error;
   made.trend = std::max(risen, made.base + trend_model_.Predict(made.trend_inputs));
-  // Nor does it know that a load can end.
+  // What it learnt of short jobs would multiply a burst of long ones.
+  made.trend = std::min(made.trend, Root(trend_.Reachable(sample)) + made.usual_error);
+  // It does not know that a load can end.
   if (level_.gone()) made.trend = std::min(made.trend, level_.peak());
 
   // A regression would water down a rise that is sure, but fills only part of its bin.

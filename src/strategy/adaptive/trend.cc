@@ -47,6 +47,12 @@ double Trend::Lasting(const Sample& sample) const {
   return std::min(demand(kBrief), demand(kLong)) * (back / (back + sample.wait));
 }
 
+double Trend::Reachable(const Sample& sample) const {
+  double rate = 0;
+  for (const FadingMean& each : arrival_rate_) rate = std::max(rate, each.value());
+  return std::max({sample.demand, demand(kLong), demand(kLongRun)}) + rate * sample.lead.count();
+}
+
 double Trend::Jump(const Sample& sample) const {
   return Root(Arriving(kInstant, sample)) - Root(Arriving(kShort, sample));
 }

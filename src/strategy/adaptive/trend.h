@@ -37,6 +37,8 @@ class Trend {
   double Need(const Sample& sample) const;
   // The need of the demand that has lasted and is still there, which no wait can put off.
   double Lasting(const Sample& sample) const;
+  // The demand a lead time from now, if jobs kept arriving at their fastest and none ended.
+  double Reachable(const Sample& sample) const;
   double Surge(const Sample& sample) const;
 
   void Persist(Archive& archive) { archive(demand_, arrival_rate_, usual_jump_); }
