@@ -10,9 +10,9 @@
 #include "bellows/strategy/archive.h"
 #include "strategy/burst_replay.h"
 #include "strategy/declarations.h"
+#include "strategy/inner.h"
 #include "strategy/instance_signals.h"
 #include "strategy/refusal.h"
-#include "strategy/inner.h"
 
 namespace bellows {
 namespace {
@@ -40,7 +40,8 @@ class BurstStrategy final : public Strategy {
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     if (context.after_gap) sampled_at_.reset();
     if (!options_.signal.empty()) {
-      const Reading<double> value = internal::ReadAmount(snapshot.signals, options_.signal, context);
+      const Reading<double> value =
+          internal::ReadAmount(snapshot.signals, options_.signal, context);
       return value.value ? Follow({.now = *value.value}, context) : Blind(value.problem);
     }
     const Reading<Load> load = ReadLoad(snapshot, context);

@@ -1,8 +1,8 @@
 #include "strategy/metric_reader.h"
 
 #include <algorithm>
-#include <utility>
 #include <limits>
+#include <utility>
 
 #include "strategy/instance_signals.h"
 

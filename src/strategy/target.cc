@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 #include <string>
+#include <utility>
 
 #include "bellows/strategy/archive.h"
 #include "strategy/declarations.h"
+#include "strategy/inner.h"
 #include "strategy/metric_reader.h"
 #include "strategy/refusal.h"
-#include "strategy/inner.h"
 #include "strategy/streak.h"
 
 namespace bellows {

@@ -61,9 +61,11 @@ TEST(Faults, BreakNoRuleAndThePoolConverges) {
     total.failed_calls += outcome.failed_calls;
     total.restarts += outcome.restarts;
   }
-  fmt::print("{} rounds ({} calm, {} in ordeals) from {} seeds: {} actions, {} faulty calls, {} restarts\n",
-             total.rounds, total.calm_rounds, total.ordeal_rounds, seed - first_seed, total.changes_asked,
-             total.failed_calls, total.restarts);
+  fmt::print(
+      "{} rounds ({} calm, {} in ordeals) from {} seeds: {} actions, {} faulty calls, {} "
+      "restarts\n",
+      total.rounds, total.calm_rounds, total.ordeal_rounds, seed - first_seed, total.changes_asked,
+      total.failed_calls, total.restarts);
   EXPECT_GT(total.changes_asked, 0);
 }
 

@@ -1,5 +1,5 @@
-// The second phase: one thing stays wrong for an hour, under a steady load. With nothing else in the
-// way, the controller owes more than safety; see auditor.h.
+// The second phase: one thing stays wrong for an hour, under a steady load. With nothing else in
+// the way, the controller owes more than safety; see auditor.h.
 
 #pragma once
 

@@ -1,6 +1,6 @@
-// One seeded run of the real Controller: a storm of faults, and then one ordeal. After each the pool
-// must come to rest.
-// The seed picks the strategy, the kind of pool, the host's habits, the options and every fault.
+// One seeded run of the real Controller: a storm of faults, and then one ordeal. After each the
+// pool must come to rest. The seed picks the strategy, the kind of pool, the host's habits, the
+// options and every fault.
 
 #pragma once
 

@@ -66,8 +66,8 @@ class Storm {
     run_.Start();
     if (backup_) run_.Expect(run_.controller->Restore(backup_->state));
     run_.Note(!backup_     ? "a restart without state"
-         : up_to_date ? "a restart with state"
-                      : "a restart with older state");
+              : up_to_date ? "a restart with state"
+                           : "a restart with older state");
   }
 
   void Jump(Duration& offset) {

@@ -20,7 +20,8 @@ using MakeOne = std::function<StrategyPtr()>;
 inline const std::vector<built_ins::Named<StrategyPtr()>> kLoadFollowers = {
     {"backlog", [] { return Backlog(); }},
     {"target", [] { return Target(); }},
-    {"watermark", [] { return Watermark({.signal = "", .layout = DataLayout::kLocal, .settle_time = 0s}); }},
+    {"watermark",
+     [] { return Watermark({.signal = "", .layout = DataLayout::kLocal, .settle_time = 0s}); }},
     {"burst", [] { return Burst(); }},
     {"adaptive", [] { return Adaptive(); }},
 };

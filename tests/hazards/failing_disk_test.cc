@@ -16,7 +16,8 @@ int folder_sync_error = 0;
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTNEXTLINE(readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
 extern "C" int fsync(int descriptor) {
   struct stat status {};
   if (folder_sync_error != 0 && fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode)) {

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "bellows/model/decision.h"
 #include "bellows/model/explain.h"
 #include "bellows/model/time.h"
-#include "absl/status/status.h"
 
 namespace bellows {
 
@@ -50,11 +50,11 @@ struct Event {
     kLost,     // It failed or vanished unasked.
     kAdopted,  // Someone else launched it, or started or ended its drain.
     // About the pool.
-    kOutsideResize,     // Someone else set its size to `instances`.
-    kRivalController,   // Outside changes keep coming.
-    kFloorUnreachable,  // Its minimum of `instances` cannot be had for now.
-    kPlanningBound,     // Slots are free while work waits to be planned; more would not help.
-    kQueueStuck,        // Jobs are queued and slots are free, but none has started for `duration`.
+    kOutsideResize,      // Someone else set its size to `instances`.
+    kRivalController,    // Outside changes keep coming.
+    kFloorUnreachable,   // Its minimum of `instances` cannot be had for now.
+    kPlanningBound,      // Slots are free while work waits to be planned; more would not help.
+    kQueueStuck,         // Jobs are queued and slots are free, but none has started for `duration`.
     kThroughputLimited,  // More than `instances` complete no more jobs.
     kMemoryDropped,      // An update or a restore found no place for the strategy's part `id`.
     // About the instance `id`.

@@ -30,8 +30,8 @@ struct PoolOptions {
   std::optional<std::int64_t> max_slots{};
 
   // The time between rounds: a Manager keeps to it, and other callers should roughly. Shorter
-  // reacts sooner, but observes the pool more often. A silence of over four times this is a gap, and
-  // restarts idle timers.
+  // reacts sooner, but observes the pool more often. A silence of over four times this is a gap,
+  // and restarts idle timers.
   Duration interval = std::chrono::seconds(15);
 
   // Load and signals older than this count as missing. Longer rides out a slow metrics pipeline,

@@ -12,7 +12,8 @@ void Readiness::Observe(Census& census, PlannerState& planner) {
   const int ready_before = std::min(last_ready_.value_or(ready > 0 ? requested : 0), requested);
   last_ready_ = ready;
   unready_ = std::min(ToCount(AddCounts(unready_, Excess(ready_before, ready))), requested - ready);
-  // Where instances end by design, some are booting at any time. Only if none joins are they overdue.
+  // Where instances end by design, some are booting at any time. Only if none joins are they
+  // overdue.
   if (planner.options.ephemeral_instances) {
     unready_ = 0;
     if (std::max({ready, ready_before, census.draining_instances}) > 0) requested_for_long_ = {};

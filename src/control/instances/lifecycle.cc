@@ -255,7 +255,8 @@ void Lifecycle::Launch(const Subject& subject, std::vector<Action>& actions) {
 
 void Lifecycle::Drain(const Subject& subject, std::vector<Action>& actions) {
   DrainCause cause = booting() ? DrainCause::kCancelledLaunch : DrainCause::kShrinking;
-  if (condition_ != Condition::kSound) cause = broken() ? DrainCause::kBroken : DrainCause::kUnready;
+  if (condition_ != Condition::kSound)
+    cause = broken() ? DrainCause::kBroken : DrainCause::kUnready;
   StartDrain(cause, DrainProof::kRequested, subject.planner.now);
   shrinks_pool_ = cause != DrainCause::kBroken;
   Call(Action::Kind::kDrain, subject, actions);

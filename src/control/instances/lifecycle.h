@@ -74,8 +74,9 @@ class Lifecycle {
   bool released() const { return phase_ == Phase::kReleasing && released_; }
   bool ReleasedLongAgo(Time now) const { return released() && now >= retry_at_; }
   // Started by this planner, rather than found in progress.
-  bool own_drain() const { return 
-    draining() && (cause_ == DrainCause::kShrinking || cause_ == DrainCause::kUnready); }
+  bool own_drain() const {
+    return draining() && (cause_ == DrainCause::kShrinking || cause_ == DrainCause::kUnready);
+  }
   // A drain that a pause or a stop undoes, now or once it is in force.
   bool returnable() const {
     return own_drain() || (draining() && cause_ == DrainCause::kInherited);
@@ -129,7 +130,7 @@ class Lifecycle {
     kOutside = 2,          // Someone else began it. We finish it, but never undo it.
     kCancelledLaunch = 3,  // It was not meant to join, or was already being released.
     kBroken = 4,           // It stayed unready.
-    kUnready = 5,  // We chose it as a victim while it was unready.
+    kUnready = 5,          // We chose it as a victim while it was unready.
   };
   // What shows that it can take no new job.
   enum class DrainProof : std::uint8_t {

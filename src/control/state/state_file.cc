@@ -61,7 +61,8 @@ absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view byt
   if (!folder.ok() || fsync(folder->descriptor()) == 0 || errno == EINVAL || errno == ENOTSUP) {
     return absl::OkStatus();
   }
-  return internal::Prefixed("it is in place, but may not survive a crash", internal::LastSystemError());
+  return internal::Prefixed("it is in place, but may not survive a crash",
+                            internal::LastSystemError());
 }
 
 absl::StatusOr<std::string> ReadRegularFile(const std::filesystem::path& path) {

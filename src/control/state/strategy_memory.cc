@@ -36,7 +36,8 @@ Parts CutIntoParts(std::string_view bytes, const std::vector<PartMark>& marks) {
   for (std::size_t i = 0; i < marks.size(); ++i) {
     const std::size_t start = marks[i].offset;
     const std::size_t end = i + 1 < marks.size() ? marks[i + 1].offset : bytes.size();
-    if (end > start) parts.push_back({marks[i].name, marks[i].subject, bytes.substr(start, end - start)});
+    if (end > start)
+      parts.push_back({marks[i].name, marks[i].subject, bytes.substr(start, end - start)});
   }
   return parts.size() > kMostParts ? Parts{{.bytes = bytes}} : parts;
 }

@@ -2,14 +2,14 @@
 
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
-#include <algorithm>
 
 #include "base/option_check.h"
 #include "bellows/strategy/strategy.h"
-#include "strategy/refusal.h"
 #include "strategy/inner.h"
+#include "strategy/refusal.h"
 
 namespace bellows::internal {
 
@@ -29,7 +29,8 @@ inline void KeepWish(const Proposal& held, Proposal& winner, const Context& cont
   if (held.wanted_instances <= std::max(winner.wanted_instances, winner.instances)) return;
   winner.wanted_instances = held.wanted_instances;
   winner.held_by = held.held_by;
-  if (held.instances >= std::min(winner.instances, context.max_instances)) winner.cause = held.cause;
+  if (held.instances >= std::min(winner.instances, context.max_instances))
+    winner.cause = held.cause;
 }
 
 // The base of a combinator that changes what one inner strategy proposes.
