@@ -15,11 +15,11 @@
 #include "control/planner/planner_clock.h"
 #include "control/planner/planner_internal.h"
 #include "control/planner/snapshot_check.h"
+#include "control/planner/watch/health.h"
+#include "control/planner/watch/stall_watch.h"
+#include "control/planner/watch/totals_check.h"
 #include "control/state/envelope.h"
 #include "control/state/strategy_memory.h"
-#include "control/watch/health.h"
-#include "control/watch/stall_watch.h"
-#include "control/watch/totals_check.h"
 #include "strategy/refusal.h"
 
 namespace bellows {

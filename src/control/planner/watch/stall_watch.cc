@@ -1,4 +1,4 @@
-#include "control/watch/stall_watch.h"
+#include "control/planner/watch/stall_watch.h"
 
 #include <algorithm>
 #include <chrono>

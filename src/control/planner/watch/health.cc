@@ -1,4 +1,4 @@
-#include "control/watch/health.h"
+#include "control/planner/watch/health.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "control/watch/totals_check.h"
+#include "control/planner/watch/totals_check.h"
 
 #include <algorithm>
 #include <tuple>

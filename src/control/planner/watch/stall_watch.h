@@ -14,7 +14,7 @@
 
 #include "control/planner/driver.h"
 #include "control/planner/sustained.h"
-#include "control/watch/throughput_limit.h"
+#include "control/planner/watch/throughput_limit.h"
 
 namespace bellows::internal {
 

@@ -1,4 +1,4 @@
-#include "control/watch/throughput_limit.h"
+#include "control/planner/watch/throughput_limit.h"
 
 #include <algorithm>
 #include <cmath>
