@@ -33,9 +33,10 @@ class DateScanner {
     constexpr std::string_view kBetween = "-/., ";
     if (DigitsAhead() == 4 || DigitsAhead() == 8) {
       const int year = Number(4, 4);
-      Skip(kBetween);
+      const bool separated = Skip(kBetween);
       const int month = DigitsAhead() > 0 ? Number(1, 2) : Name(kMonthNames);
-      Skip(kBetween);
+      // "2026-032" counts the days of the year, and "2026-1224" is nothing.
+      if (Skip(kBetween) != separated) return {};
       const auto day = Day(year, month, Number(1, 2));
       return {day, day};
     }
@@ -129,8 +130,8 @@ class DateScanner {
     const int hours = Number(1, 2);
     const int minutes = Take(":") || DigitsAhead() > 0 ? Number(2, 2) : 0;
     if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return std::nullopt;
-    // A name after the offset, as Go prints it, adds nothing.
-    if (Take(" ") && rest_.size() <= 5) rest_ = {};
+    // A name after the offset, as Go prints it, adds nothing. "PM" would.
+    if (Take(" ") && rest_.size() >= 3 && rest_.size() <= 5) rest_ = {};
     return std::chrono::minutes((hours * 60 + minutes) * (west ? -1 : 1));
   }
 

@@ -116,7 +116,7 @@ void ConfigReader::Read(KeyInfo info, const ValueParser& parse) {
   Declared declared{.index = keys_.size()};
   if (setting != nullptr) {
     declared.line = setting->line;
-    declared.has_percent_sign = TrimSpace(setting->value).ends_with('%');
+    declared.typed = TrimSpace(setting->value);
     absl::StatusOr<std::string> value = setting->problem.empty()
                                             ? parse(setting->value)
                                             : absl::InvalidArgumentError(setting->problem);

@@ -53,7 +53,8 @@ class ConfigReader {
   // Whether a declared key was wrong or missing.
   bool Failed(const std::string& key) const;
 
-  bool HasPercentSign(const std::string& key) const { return declared_.at(key).has_percent_sign; }
+  // A declared key's value as it was typed, or nothing if it is not set.
+  std::string_view Typed(const std::string& key) const { return declared_.at(key).typed; }
   // "pool.conf, line 3: " for a declared key, or nothing if it has no line.
   std::string PlaceOf(const std::string& key) const { return Place(declared_.at(key).line); }
 
@@ -82,7 +83,7 @@ class ConfigReader {
     std::size_t index = 0;
     int line = 0;
     bool failed = false;
-    bool has_percent_sign = false;
+    std::string typed{};
   };
   struct Problem {
     int line = 0;

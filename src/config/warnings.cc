@@ -105,6 +105,25 @@ void WarnOfLimits(const ConfigReader& reader, std::span<const Layer> layers,
   }
 }
 
+void WarnOfShare(const ConfigReader& reader, const KeyInfo& info,
+                 std::vector<std::string>& warnings) {
+  if (!IsLargeShare(info, reader.keys()) || reader.Typed(info.key).ends_with('%')) return;
+  warnings.push_back(fmt::format(
+      "{0}{1} is {2}, which means {3}; did you mean {2}%? If not, write it with a % sign",
+      reader.PlaceOf(info.key), Printable(info.key), info.value,
+      FactText(Fact::Share(ParseQuantity(info.value).value_or(0)))));
+}
+
+// In "1:00-5:00pm" the "pm" counts only for the end.
+void WarnOfHalfDay(const ConfigReader& reader, const KeyInfo& info,
+                   std::vector<std::string>& warnings) {
+  if (info.section != "schedule" || !info.key.ends_with(".hours")) return;
+  if (std::ranges::count(LowerAscii(reader.Typed(info.key)), 'm') != 1) return;
+  warnings.push_back(fmt::format(
+      "{}{} is {}, which means {}; put am or pm on both times or neither", reader.PlaceOf(info.key),
+      Printable(info.key), Printable(reader.Typed(info.key)), info.value));
+}
+
 }  // namespace
 
 bool IsLargeShare(const KeyInfo& info, std::span<const KeyInfo> keys) {
@@ -121,11 +140,8 @@ bool IsLargeShare(const KeyInfo& info, std::span<const KeyInfo> keys) {
 std::vector<std::string> Warnings(const ConfigReader& reader, std::span<const Layer> layers) {
   std::vector<std::string> warnings;
   for (const KeyInfo& info : reader.keys()) {
-    if (!IsLargeShare(info, reader.keys()) || reader.HasPercentSign(info.key)) continue;
-    warnings.push_back(fmt::format(
-        "{0}{1} is {2}, which means {3}; did you mean {2}%? If not, write it with a % sign",
-        reader.PlaceOf(info.key), Printable(info.key), info.value,
-        FactText(Fact::Share(ParseQuantity(info.value).value_or(0)))));
+    WarnOfShare(reader, info, warnings);
+    WarnOfHalfDay(reader, info, warnings);
   }
   for (; !layers.empty(); layers = layers.subspan(1)) WarnOfLimits(reader, layers, warnings);
   return warnings;

@@ -68,7 +68,7 @@ class ScenarioRow {
     Scenario scenario{.name = Text("name"), .file = Text("file")};
     TraceOptions& trace = scenario.trace;
     trace.keep_time_origin = true;
-    const std::optional<Ratio> scale = internal::ParseRatio(Cell("arrival_scale"));
+    const std::optional<Ratio> scale = internal::ParseRatio(Cell("arrival_scale"), UsualMark());
     if (!scale) Refuse("arrival_scale", "a ratio such as 1/1, 1/16 or 3");
     trace.arrival_scale = scale.value_or(Ratio());
     if (!ReadService(trace)) Refuse("service", "trace:FACTOR or productN:SECONDS");
@@ -121,12 +121,15 @@ class ScenarioRow {
     table_.Refuse(column, Cell(column), allowed);
   }
 
+  DecimalMark UsualMark() const {
+    return header_.separator == ';' ? DecimalMark::kComma : DecimalMark::kPoint;
+  }
+
   // "86,400" is no number here, unless semicolons show that commas begin fractions.
   std::optional<internal::CellNumber> Number(std::string_view text) const {
     const std::optional<internal::CellNumber> number = internal::ParseCellNumber(text);
     if (!number || number->digits < 0) return std::nullopt;
-    const DecimalMark usual = header_.separator == ';' ? DecimalMark::kComma : DecimalMark::kPoint;
-    return number->mark_is_doubtful && number->mark != usual ? std::nullopt : number;
+    return number->mark_is_doubtful && number->mark != UsualMark() ? std::nullopt : number;
   }
 
   std::string Text(std::string_view column) {
@@ -186,7 +189,7 @@ class ScenarioRow {
     if (colon == std::string::npos) return false;
     const std::string argument(internal::TrimSpace(law.substr(colon + 1)));
     if (law.starts_with("trace:")) {
-      const std::optional<Ratio> factor = internal::ParseRatio(argument);
+      const std::optional<Ratio> factor = internal::ParseRatio(argument, UsualMark());
       trace.duration_scale = factor.value_or(Ratio());
       return factor.has_value();
     }

@@ -13,8 +13,9 @@ TEST(CivilTime, TakesADateThatCanMeanOnlyOneDay) {
   }
   EXPECT_EQ(ParseDate("9999-1-2"), 9999y / 1 / 2);
   EXPECT_EQ(ParseDate("03/03/2026"), 2026y / 3 / 3);
-  for (const char* text : {"", "01/02/2026", "2026-02-29", "2026-12", "24.12.26", "Dec Jan 2026",
-                           "2026-12-24-2026-12-26", "2026-12-24 10:00", "24 Decks 2026"}) {
+  for (const char* text :
+       {"", "01/02/2026", "2026-02-29", "2026-12", "24.12.26", "Dec Jan 2026",
+        "2026-12-24-2026-12-26", "2026-12-24 10:00", "24 Decks 2026", "2026-032", "2026-1224"}) {
     EXPECT_EQ(ParseDate(text), std::nullopt) << text;
   }
 }
@@ -37,6 +38,9 @@ TEST(CivilTime, KeepsBothReadingsOfADoubtfulDate) {
   EXPECT_EQ(time.certain(), std::nullopt);
   EXPECT_TRUE(time.has_zone);
   EXPECT_FALSE(ParseDateTime("2200-01-01"));
+  EXPECT_FALSE(ParseDateTime("2026-011T00:00:00Z"));
+  EXPECT_TRUE(ParseDateTime("2026-12-24 01:00 +0100 CET"));
+  EXPECT_FALSE(ParseDateTime("2026-12-24 01:00 +0100 PM"));
 }
 
 TEST(CivilTime, ReadsWhatItPrints) {

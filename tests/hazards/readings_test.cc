@@ -32,6 +32,16 @@ TEST(Readings, AShareWithoutItsPercentSignLoadsWithAWarning) {
   EXPECT_THAT(WarningsOf("strategy = target\nkind = average_value\ntarget.target = 70"), IsEmpty());
 }
 
+TEST(Readings, HoursWithHalfADayOnOneEndLoadWithAWarning) {
+  const std::string hours = "strategy = schedule\nwindow.a.instances = 3\nwindow.a.hours = ";
+  EXPECT_THAT(WarningsOf(hours + "1:00-5:00pm"),
+              ElementsAre("pool.conf, line 3: schedule.window.a.hours is 1:00-5:00pm, which means "
+                          "01:00-17:00; put am or pm on both times or neither"));
+  EXPECT_THAT(WarningsOf(hours + "9 AM to 5:00"), ElementsAre(HasSubstr("means 09:00-05:00")));
+  EXPECT_THAT(WarningsOf(hours + "1pm-5pm"), IsEmpty());
+  EXPECT_THAT(WarningsOf(hours + "13:00-17:00"), IsEmpty());
+}
+
 TEST(Readings, AShareThatIsMeantToBeLargeReadsBackWithoutAWarning) {
   const Config config =
       BuildConfig(Settings({{"strategy", "target"}, {"target.target", "250%"}})).value();

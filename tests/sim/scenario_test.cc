@@ -112,6 +112,10 @@ TEST(Scenarios, NamesWhatIsWrong) {
   EXPECT_THAT(Refusal(kHeader + row + row), HasSubstr("line 3: an earlier scenario"));
   EXPECT_THAT(Refusal(kHeader + "a,a.csv,1/0,trace:1,4,30,1,5,5,1,100,600,0"),
               HasSubstr("line 2: arrival_scale is \"1/0\""));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,\"1,000\",trace:1,4,30,1,5,5,1,100,600,0"),
+              HasSubstr("arrival_scale is \"1,000\""));
+  EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,\"trace:1,500\",4,30,1,5,5,1,100,600,0"),
+              HasSubstr("service is \"trace:1,500\""));
   EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,gamma:1,4,30,1,5,5,1,100,600,0"),
               HasSubstr("service is \"gamma:1\""));
   EXPECT_THAT(Refusal(kHeader + "a,a.csv,1,trace:1,4,30,1,5,5,9,3,600,0"),

@@ -163,10 +163,10 @@ std::optional<std::int64_t> WholeCell(const CellNumber& number) {
   return number.unit ? std::nullopt : RoundCell(whole);
 }
 
-std::optional<sim::Ratio> ParseRatio(std::string_view text) {
-  const auto millionths = [](std::string_view term) -> std::int64_t {
+std::optional<sim::Ratio> ParseRatio(std::string_view text, DecimalMark usual) {
+  const auto millionths = [usual](std::string_view term) -> std::int64_t {
     std::optional<CellNumber> number = ParseCellNumber(term);
-    if (!number) return 0;
+    if (!number || (number->mark_is_doubtful && number->mark != usual)) return 0;
     number->exponent += 6;
     return WholeCell(*number).value_or(0);
   };

@@ -36,7 +36,9 @@ std::optional<sim::Millis> CellMillis(const CellNumber& number, Duration unit);
 std::optional<std::int64_t> WholeCell(const CellNumber& number);
 
 // "3", "0.25" or "1/16", above zero. Neither term of the result is above kMaxRatioTerm.
+// "1,500" is in doubt, and so refused, unless its mark is the `usual` one.
 inline constexpr std::int64_t kMaxRatioTerm = 1'000'000;
-std::optional<sim::Ratio> ParseRatio(std::string_view text);
+std::optional<sim::Ratio> ParseRatio(std::string_view text,
+                                     sim::DecimalMark usual = sim::DecimalMark::kPoint);
 
 }  // namespace bellows::internal

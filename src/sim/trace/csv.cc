@@ -147,7 +147,9 @@ bool CsvReader::Fill() {
       Fail(0, "the file is a workbook or a zip archive; save the table as CSV");
     }
   }
-  if (block.ok()) {
+  if (block.ok() && block->empty() && !undecoded_.empty()) {
+    Fail(0, "the file is in UTF-16, but ends within a character, so it was cut off");
+  } else if (block.ok()) {
     const std::string bytes = undecoded_ + *block;
     std::string_view rest = bytes;
     block = TakeText(rest, *encoding_);

@@ -112,6 +112,8 @@ Forecaster::OpenForecast Forecaster::Predict(const Sample& sample, Seconds local
       sure = std::max(sure, std::min(made.trend + reading.sure_bias, reading.outcome));
     }
     made.bias_inputs[i] = reading.bias;
+    // Only a sure rise is worth stirring a pool at rest.
+    if (stillness_.demand() && reading.sure_bias == 0) continue;
     made.spread_inputs[made.spread_inputs.size() - kRhythms + i] = reading.risk;
   }
   const double centre = std::max(sure, made.trend + bias_model_.Predict(made.bias_inputs));

@@ -121,6 +121,12 @@ TEST(Trace, ReadsACharacterThatTwoBlocksShare) {
   }
 }
 
+TEST(Trace, RefusesAFileThatEndsWithinACharacter) {
+  std::string bytes = support::Utf16(u"time,duration\n0,5\n10,125", false);
+  bytes.pop_back();
+  EXPECT_THAT(Refusal(bytes), HasSubstr("ends within a character"));
+}
+
 TEST(Trace, JoinsADateColumnToATimeOfDay) {
   EXPECT_EQ(Read("Date,Time,Duration\n2024-01-31,23:59:30,1.5\n2024-01-31,23:59:30.25,2\n"
                  "2024-02-01,00:00:31,0.125\n")
