@@ -73,8 +73,11 @@ bool Oversteps(const ConfigReader& reader, const Layer& layer, Move move) {
   if (layer.section == "scale_to_zero") {
     return move == Move::kShrink || IsChanged(reader, layer.prefix + "active_instances");
   }
-  return layer.section == "aligned" ||
-         (move == Move::kGrow && (layer.section == "spare" || layer.section.empty()));
+  if (layer.section == "aligned") {
+    const KeyInfo* const mode = KeyNamed(reader.keys(), layer.prefix + "mode");
+    return mode == nullptr || mode->value != "off";
+  }
+  return move == Move::kGrow && (layer.section == "spare" || layer.section.empty());
 }
 
 // The outermost layer around the first that oversteps, unless a limit around that catches it.

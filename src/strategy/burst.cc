@@ -57,6 +57,7 @@ class BurstStrategy final : public Strategy {
             step_.fast_load);
     if (version >= 2) {
       archive(last_.measured, last_mean_);
+      PersistWhatWasWatched(archive);
     } else {
       last_.measured = sampled_at_.value_or(Time());
       last_mean_ = last_.now;
@@ -77,6 +78,16 @@ class BurstStrategy final : public Strategy {
     Time measured{};
     bool aged = false;
   };
+
+  // The options may have been edited since the save.
+  void PersistWhatWasWatched(Archive& archive) {
+    std::string signal = options_.signal;
+    Duration window = rule_.stable_window;
+    archive(signal, window);
+    archive.Require(signal == options_.signal, "its samples are of another signal");
+    // A window of another length fills afresh.
+    if (window != rule_.stable_window) started_at_ = sampled_at_.value_or(started_at_);
+  }
 
   static Sample SampleOf(const Load& load, const Context& context) {
     Sample sample = {.busy = static_cast<double>(load.busy_slots),

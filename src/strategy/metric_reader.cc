@@ -30,8 +30,7 @@ InstanceSample::Phase SamplePhase(InstanceState state, bool has_sample) {
 
 int ObservedInstances(const Snapshot& snapshot, const Context& context) {
   if (context.pool_kind != PoolKind::kCount) return context.current_instances;
-  // A rollout's surge is on its way out, and no size to keep.
-  return std::min(snapshot.observed_instances.value_or(kMaxCount), context.current_instances);
+  return snapshot.observed_instances.value_or(context.current_instances);
 }
 
 }  // namespace
@@ -120,9 +119,14 @@ Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& c
   } else {
     SampleAlike(context, std::nullopt, std::nullopt);
   }
-  const std::optional<MetricWish> tracked = TrackTarget(
-      goal_,
-      {context.current_instances, ObservedInstances(snapshot, context), value.value, samples_});
+  const int current = context.current_instances;
+  const auto track = [&](int observed) {
+    return TrackTarget(goal_, {current, observed, value.value, samples_});
+  };
+  // A rollout's surge is on its way out, so it counts only if the pool must grow without it too.
+  const int observed = ObservedInstances(snapshot, context);
+  std::optional<MetricWish> tracked = track(std::min(observed, current));
+  if (tracked && observed > current && tracked->instances > current) tracked = track(observed);
   return tracked ? Wish(*tracked, context) : Proposal::Unknown();
 }
 

@@ -45,7 +45,7 @@ class TargetStrategy final : public Strategy {
 
   Proposal Propose(const Snapshot& snapshot, const Context& context) override {
     const int current = context.current_instances;
-    NoteFollowed(current, context.interval);
+    NoteFollowed(current);
     sizes_.Note(context);
     if (context.after_gap) state_.started = false;
     std::optional<Cause> problem;
@@ -54,7 +54,6 @@ class TargetStrategy final : public Strategy {
     rule_.min_instances = context.min_instances;
     rule_.max_instances = context.max_instances;
     TrackingStep step = DecideTracking(rule_, state_, current, wishes_, context.now.steady);
-    if (!rule_.behavior && step.instances > current) LimitDoubling(step, context);
     offer_ = {.from = current, .to = step.instances, .made = context.now.steady};
 
     if (current == 0 && needs_an_instance_ && proposal.instances <= 1) {
@@ -80,7 +79,7 @@ class TargetStrategy final : public Strategy {
       archive(streak.rounds);
       if (version >= 2) archive(streak.since);
     });
-    if (version >= 2) archive(sizes_, growth_.from, growth_.made);
+    if (version >= 2) archive(sizes_);
     archive.Require(offer_.from >= 0 && offer_.to >= 0, "a size is negative");
     // The metrics may have been edited since the save.
     failures_.resize(readers_.size());
@@ -94,22 +93,9 @@ class TargetStrategy final : public Strategy {
   };
 
   // The policies count only as much of the last proposal as the pool shows.
-  void NoteFollowed(int current, Duration interval) {
+  void NoteFollowed(int current) {
     const auto [low, high] = std::minmax(offer_.from, offer_.to);
-    const int change = std::clamp(current, low, high) - offer_.from;
-    state_.NoteChange(offer_.made, change);
-    if (change > 0 && internal::SpansIntervals(Elapsed(growth_.made, offer_.made), 1, interval)) {
-      growth_ = offer_;
-    }
-  }
-
-  // Without a behavior the rule doubles the pool in each round, however soon that comes.
-  void LimitDoubling(TrackingStep& step, const Context& context) const {
-    const Duration since = Elapsed(growth_.made, context.now.steady);
-    if (internal::SpansIntervals(since, 1, context.interval)) return;
-    const int limit = std::max({internal::ToCount(std::int64_t{2} * growth_.from), 4,
-                                context.current_instances, context.min_instances});
-    internal::HoldStep(step, std::min(step.instances, limit), Guard::kRateLimit);
+    state_.NoteChange(offer_.made, std::clamp(current, low, high) - offer_.from);
   }
 
   // Fills wishes_ and returns the largest. `problem` is that of the first metric to fail.
@@ -148,8 +134,6 @@ class TargetStrategy final : public Strategy {
 
   TrackingState state_;
   Offer offer_;
-  // The first step up within the latest interval that had one.
-  Offer growth_{.made = Time::min()};
   internal::SizeHistory sizes_;
   // Of failed rounds, for each metric.
   std::vector<internal::Streak> failures_;

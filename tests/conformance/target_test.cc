@@ -124,7 +124,10 @@ bool Departs(const Json& recorded) {
   for (const Json& metric : recorded.at("metrics")) {
     const std::optional<MetricWish> tracked = Track(recorded, metric);
     if (metric.at("kind") == "total_per_replica") continue;
-    if (tracked && tracked->ratio > 1 && tracked->instances < recorded.at("current_replicas")) {
+    const int current = recorded.at("current_replicas");
+    // It shrinks a pool that is above its target, or grows one that is below.
+    if (tracked && current > 0 &&
+        (tracked->ratio > 1 ? tracked->instances < current : tracked->instances > current)) {
       return true;
     }
     if (metric.at("kind") == "value" && instances.empty() && !tracked &&

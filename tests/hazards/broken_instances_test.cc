@@ -49,6 +49,14 @@ TEST(BrokenInstances, AnEarlyDeathIsAFailedLaunchAndOnlyALastingOneEndsTheBackOf
   }
 }
 
+TEST(BrokenInstances, SpareOnesThatCrashWithTheBusyOnesAreNoRivalsWork) {
+  InstanceRig rig({}, Fixed(10));
+  rig.pool->SetDemand(4, 10min);
+  RunWithShortLives(rig, 1h, 25s, /*listed_as_failed=*/false);
+  EXPECT_GT(rig.events(Kind::kDiedYoung), 0);
+  EXPECT_EQ(rig.events(Kind::kRivalController), 0);
+}
+
 TEST(BrokenInstances, ALateCrashIsReplacedAtOnce) {
   InstanceRig rig({}, Fixed(1));
   rig.RunFor(6min);
@@ -112,16 +120,17 @@ TEST(BrokenInstances, AnUnmanagedOneIsMadeUpForButNotTouched) {
   EXPECT_EQ(rig.report().status.broken_instances, 1);
 }
 
-TEST(BrokenInstances, ACountWhoseBootHangsSaysSoAndAsksForNoMore) {
+TEST(BrokenInstances, ACountWhoseBootHangsSaysSoAndTriesOneMore) {
   CountRig rig({}, Fixed(1), {.boot_time = 1h});
   rig.RunFor(5min);
   EXPECT_EQ(rig.report().status.launch_failures, 0);
-  EXPECT_EQ(Peak(rig.RunFor(50min)), 1);
-  ASSERT_EQ(rig.events(Kind::kLaunchExpired), 1);
+  EXPECT_EQ(Peak(rig.RunFor(50min)), 2);
+  ASSERT_EQ(rig.events(Kind::kLaunchExpired), 2);
   EXPECT_EQ(Explain(rig.sink->events().at(0)), "1 of the instances did not boot in time");
   EXPECT_EQ(rig.report().status.launch_failures, 1);
-  rig.RunFor(6min);
+  rig.RunFor(12min);
   EXPECT_EQ(rig.report().status.launch_failures, 0);
+  EXPECT_EQ(rig.pool->size(), 1);
 }
 
 TEST(BrokenInstances, ACountMakesUpForHungBootsOnlyAsFarAsNewOnesSucceed) {

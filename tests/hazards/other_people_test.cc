@@ -100,9 +100,6 @@ TEST(OtherPeople, ExtraRoundsHastenNothing) {
     EXPECT_EQ(TimeToReach(5, CountRig({.fallback_instances = 5}, blind(), {.instances = 1}), step),
               30s);
     EXPECT_EQ(TimeToReach(4, CountRig({}, with_fallback(), {.instances = 1}), step), 45s);
-    CountRig doubling({}, Target({.behavior = std::nullopt}), {.instances = 4});
-    doubling.pool->SetDemand(100);
-    EXPECT_EQ(TimeToReach(64, std::move(doubling), step), 45s);
   }
 }
 

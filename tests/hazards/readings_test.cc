@@ -63,6 +63,7 @@ TEST(Readings, ALimitThatAnOuterPartCanOverrideGetsAWarningWithTheRemedy) {
   EXPECT_THAT(WarningsOf("backlog.rate_limit.grow_instances = 1\naligned.units = 12"),
               ElementsAre(HasSubstr("aligned may grow the pool faster")));
   EXPECT_THAT(WarningsOf("rate_limit.grow_instances = 1\naligned.units = 12"), IsEmpty());
+  EXPECT_THAT(WarningsOf(limited + "aligned.units = 12\naligned.mode = off"), IsEmpty());
 }
 
 TEST(Readings, ARolloutsSurgeDoesNotGrowAPoolBelowItsTarget) {

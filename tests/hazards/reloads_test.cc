@@ -138,6 +138,32 @@ TEST(Reloads, ANewPartWaitsOutItsOwnWindow) {
   });
 }
 
+TEST(Reloads, BurstReadsNoOldSampleAsAnotherSignal) {
+  CountRig rig({}, Burst({.signal = "requests", .target = 100}), {.instances = 10});
+  rig.pool->EditSnapshots([](Snapshot& snapshot) {
+    snapshot.signals = {{"requests", 1000}, {"cores", 10}};
+  });
+  rig.RunFor(5min);
+  const PoolOptions options = rig.controller->options();
+  ASSERT_TRUE(rig.controller->Update(options, Burst({.signal = "cores", .target = 1})).ok());
+  EXPECT_EQ(Changes(rig.RunFor(5min)), 0);
+  EXPECT_EQ(rig.events(Kind::kMemoryDropped), 1);
+}
+
+TEST(Reloads, BurstFillsALongerWindowBeforeItShrinks) {
+  CountRig rig({}, Burst({.signal = "x", .target = 1}), {.instances = 20});
+  double load = 20;
+  rig.pool->EditSnapshots([&](Snapshot& snapshot) { snapshot.signals = {{"x", load}}; });
+  rig.RunFor(10min);
+  load = 1;
+  const PoolOptions options = rig.controller->options();
+  ASSERT_TRUE(
+      rig.controller->Update(options, Burst({.signal = "x", .target = 1, .stable_window = 5min}))
+          .ok());
+  EXPECT_EQ(Trough(rig.RunFor(4min)), 20);
+  EXPECT_EQ(rig.RunFor(5min).back().target_instances, 1);
+}
+
 TEST(Reloads, AnUpdateToAnOlderVersionStartsItColdButARestoreIsRefused) {
   CountRig rig({}, Count("mine", 2));
   rig.RunFor(1min);

@@ -68,6 +68,31 @@ TEST(Stalls, APoolThatWokeForAStuckQueueComesBackDown) {
   });
 }
 
+TEST(Stalls, ADispatcherThatStartsJobsInBatchesIsNotStarved) {
+  OnEachPool([]<typename Rig>() {
+    Rig rig({}, Target(), {.instances = 1, .boot_time = 30s});
+    // Every three minutes each slot takes a job of one minute, of which twelve come in a minute.
+    Load load = {.totals = LoadTotals()};
+    rig.pool->EditSnapshots([&](Snapshot& snapshot) {
+      LoadTotals& totals = *load.totals;
+      const Duration now = rig.pool->now().steady.time_since_epoch();
+      totals.busy_time += 15s * load.busy_slots;
+      totals.arrivals = now / 5s;
+      if (now % 3min == 1min) totals.completions += std::exchange(load.busy_slots, 0);
+      if (now % 3min == 0s) {
+        const auto ready = std::max<std::int64_t>(snapshot.ready_instances.value_or(0),
+                                                  std::ssize(rig.ids(InstanceState::kReady)));
+        load.busy_slots = std::min(ready, totals.arrivals - totals.starts);
+        totals.starts += load.busy_slots;
+      }
+      load.queued = totals.arrivals - totals.starts;
+      snapshot.load = load;
+    });
+    rig.RunFor(2h);
+    EXPECT_LE(load.queued, 100);
+  });
+}
+
 TEST(Stalls, AStallSparesASchedule) {
   InstanceRig rig({}, Max(Burst(), built_ins::FirstHalfHour(12, 0)));
   rig.pool->EditSnapshots(Stuck);
@@ -114,6 +139,18 @@ TEST(Stalls, GrowthThatAddsNoCompletionsIsUndoneUntilTheLimitGoes) {
     EXPECT_EQ(rig.RunFor(90min).back().target_instances, 100);
     EXPECT_FALSE(rig.report().status.stalled);
   });
+}
+
+TEST(Stalls, ALimitIsFoundThoughGrowthKeepsCatchingUpWithTheQueue) {
+  CountRig rig({}, Burst(), {.instances = 4, .boot_time = 30s});
+  Database database;
+  rig.pool->EditSnapshots([&](Snapshot& snapshot) {
+    const Time now = rig.pool->now().steady;
+    database.Describe(snapshot, now);
+    if (now < Time(5min) && now.time_since_epoch() % 30s == 15s) snapshot.load->queued = 0;
+  });
+  EXPECT_LE(rig.RunFor(2h).back().target_instances, 4 * database.connections);
+  EXPECT_EQ(rig.events(Kind::kThroughputLimited), 1);
 }
 
 TEST(Stalls, JobsThatHaveOnlyBecomeLongerCostOneTrialAndRaiseNoAlarm) {

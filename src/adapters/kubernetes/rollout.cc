@@ -1,6 +1,7 @@
 #include "adapters/kubernetes/rollout.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "adapters/kubernetes/pause.h"
 
@@ -14,6 +15,7 @@ void RolloutWatch::Apply(const WorkloadStatus& status, Time now, Snapshot& snaps
   snapshot.observed_instances = observed;
   if (status.ready) snapshot.ready_instances = std::min(*status.ready, observed);
 
+  if (std::exchange(revision_, status.revision) != status.revision) fewest_to_go_ = 0;
   const int outdated = status.outdated.value_or(0);
   const bool stuck = Stuck(outdated, status.overdue, now);
   // A surge spreads the load over more pods than will stay, so each looks idler than it will be.

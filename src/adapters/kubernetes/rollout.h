@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <optional>
 
 #include "bellows/model/snapshot.h"
@@ -17,6 +18,8 @@ struct WorkloadStatus {
   std::optional<int> outdated{};
   // Kubernetes says that the rollout has missed its deadline.
   bool overdue = false;
+  // A hash of the pod template, whose change starts a rollout.
+  std::size_t revision = 0;
 };
 
 class RolloutWatch {
@@ -34,6 +37,7 @@ class RolloutWatch {
   // Only a new low is progress, so pods that crash and return, or that we add, are none.
   int fewest_to_go_ = 0;
   Time stuck_from_;
+  std::size_t revision_ = 0;
 };
 
 }  // namespace bellows::internal

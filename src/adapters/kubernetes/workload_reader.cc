@@ -59,6 +59,7 @@ WorkloadStatus StatusOfWorkload(const ApiObject& workload,
   if (all && updated) status.outdated = std::max(*all - *updated, 0);
   status.overdue = FindEntry(workload.At({"status", "conditions"}), "reason",
                              "ProgressDeadlineExceeded") != nullptr;
+  status.revision = std::hash<nlohmann::json>()(workload.At({"spec", "template"}));
   return status;
 }
 

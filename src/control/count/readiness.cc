@@ -55,7 +55,6 @@ int Readiness::WatchBoots(int requested, int ready, PlannerState& planner) {
         {.kind = Event::Kind::kLaunchExpired, .instances = overdue - overdue_});
   }
   if (std::exchange(overdue_, overdue) == 0) ready_at_deadline_ = ready;
-  if (ready == 0) return 0;
   return std::min(overdue, ToCount(1 + 2 * Excess(ready, ready_at_deadline_)));
 }
 

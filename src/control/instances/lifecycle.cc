@@ -206,6 +206,7 @@ bool Lifecycle::Vanish(const Subject& subject, bool was_busy) {
     if (((on_trial_ && was_busy) || condition_ != Condition::kSound) &&
         !subject.planner.only_watching()) {
       subject.planner.Report(Event::Kind::kLost, subject.id);
+      subject.planner.saw_crash = true;
     } else {
       ReportOutsideChange(subject, Event::Kind::kLost);
     }

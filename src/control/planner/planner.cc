@@ -152,7 +152,7 @@ class Planner::Impl {
       history.Persist(archive, /*with_marks=*/version >= 2);
       if (version < 2) return;
       archive(planner.dying_young, planner.serial_before_round, planner.confirmed_launch_serial,
-              planner.launch_confirmed_at, totals, stall);
+              planner.launch_confirmed_at, planner.saw_crash, totals, stall);
       clock.PersistVersion2(archive);
       guards.PersistVersion2(archive);
       health.PersistVersion2(archive);

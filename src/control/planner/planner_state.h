@@ -58,6 +58,8 @@ struct PlannerState {
   bool shrinking_paused = false;
   // Someone else has changed the pool since the previous round.
   bool changed_outside = false;
+  // An instance has crashed since then, so others that vanished with it probably have too.
+  bool saw_crash = false;
   // The time of the previous round, if its calls may have lasted until this one.
   std::optional<Time> overlong_round;
 

@@ -77,6 +77,14 @@ TEST(KubernetesRollout, OnlyFewerOldPodsThanEverAreProgress) {
   EXPECT_TRUE(holds(3h, 20));
 }
 
+TEST(KubernetesRollout, ANewTemplateIsNotStuckForWhatTheLastOneDid) {
+  RolloutWatch watch;
+  See(watch, 0min, 25, {.outdated = 15, .revision = 1});
+  EXPECT_NE(See(watch, 11min, 25, {.outdated = 15, .revision = 1}).paused, Paused::kShrinking);
+  EXPECT_EQ(See(watch, 12min, 25, {.outdated = 20, .revision = 2}).paused, Paused::kShrinking);
+  EXPECT_NE(See(watch, 22min, 25, {.outdated = 20, .revision = 2}).paused, Paused::kShrinking);
+}
+
 TEST(KubernetesRollout, AWorkloadTooLargeToReadIsStillScaledAndPaused) {
   const StubServer server([](const std::string& request) {
     if (request.find("/scale") != std::string::npos) return Scale("2");

@@ -68,7 +68,8 @@ void Health::WatchFloor(const Census& census, const Bounds& bounds, PlannerState
 // Three rounds with outside changes within max(30 min, 10 x interval). A shorter span would miss
 // a fight that has to wait out a boot timeout in each turn.
 void Health::WatchRivals(PlannerState& planner) {
-  if (std::exchange(planner.changed_outside, false)) {
+  const bool saw_crash = std::exchange(planner.saw_crash, false);
+  if (std::exchange(planner.changed_outside, false) && !saw_crash) {
     outside_changes_ = {planner.now, outside_changes_[0], outside_changes_[1]};
   }
   const Duration tenth = std::max<Duration>(std::chrono::minutes(3), planner.options.interval);

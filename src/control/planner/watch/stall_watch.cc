@@ -9,6 +9,9 @@ namespace {
 
 // Longer than a scheduler's pass, or a worker's poll, is likely to take.
 constexpr Duration kStuckAfter = std::chrono::minutes(2);
+// A queue that has moved again after a longer pause gets twice that, up to this.
+constexpr Duration kLongestPatience = std::chrono::minutes(30);
+constexpr Duration kLongestBreak = std::chrono::minutes(2);
 // Findings outlive the readings behind them by this long.
 constexpr Duration kLongestSilence = std::chrono::minutes(5);
 // A pool whose queue looks stuck may still try this share more instances, and at least one.
@@ -46,9 +49,13 @@ std::optional<int> StallWatch::Observe(const Load* load, const Census& census,
       Elapsed(spell_->measured, planner.now) > std::max(kLongestSilence, options.max_signal_age)) {
     spell_.reset();
   }
-  if (load != nullptr && load->queued == 0) spell_.reset();
-  if (load != nullptr && load->queued > 0 && load->totals)
+  if (load != nullptr && load->queued == 0 && spell_ &&
+      (!load->totals || spell_->EndsAt(planner.now))) {
+    spell_.reset();
+  }
+  if (load != nullptr && load->totals && (load->queued > 0 || spell_)) {
     Read(*load, settled_slots, census, planner);
+  }
   return options.stall_guard ? UsefulInstances(census, options) : std::nullopt;
 }
 
@@ -59,6 +66,8 @@ void StallWatch::Read(const Load& load, std::int64_t settled_slots, const Census
   const bool first = !spell_;
   if (first) spell_ = Spell{.instances_before = WorkingInstances(census), .measured = measured};
   Spell& spell = *spell_;
+  if (load.queued > 0 || census.booting_instances > 0) spell.last_strained = planner.now;
+  if (load.queued == 0) spell.instances_before = WorkingInstances(census);
   const Duration span = Elapsed(spell.measured, measured);
   if (!first && span < planner.options.interval / 2) return;
 
@@ -67,12 +76,16 @@ void StallWatch::Read(const Load& load, std::int64_t settled_slots, const Census
   const std::int64_t free_slots = load.queue_only ? 0 : Excess(settled_slots, busy_slots);
   // The first reading has none to compare with, and a strategy may answer it with the maximum.
   const bool none_started = starts && (first ? free_slots >= busy_slots : starts == spell.starts);
-  const bool idle = none_started && free_slots >= planner.options.slots_per_instance;
+  const bool idle =
+      load.queued > 0 && none_started && free_slots >= planner.options.slots_per_instance;
+  if (spell.idle_since && !none_started) {
+    spell.longest_pause = std::max(spell.longest_pause, Elapsed(*spell.idle_since, measured));
+  }
   spell.idle_since = idle ? std::optional(spell.idle_since.value_or(measured)) : std::nullopt;
   const Duration idle_for = Elapsed(spell.idle_since.value_or(measured), measured);
   // Once it is stuck, only a start ends that: the free slots may have been released since.
   const bool stuck = spell.stuck ? none_started && (idle || census.ready_slots == 0)
-                                 : idle && idle_for >= kStuckAfter;
+                                 : idle && idle_for >= spell.patience();
   if (!std::exchange(spell.stuck, stuck) && stuck)
     planner.Report(Event::Kind::kQueueStuck, {}, idle_for);
 
@@ -83,7 +96,7 @@ void StallWatch::Read(const Load& load, std::int64_t settled_slots, const Census
         {.span = span,
          .slots = static_cast<double>(std::max(slots, spell.slots)),
          .completions = static_cast<double>(totals.completions - spell.completions),
-         .settled = settled_slots == census.ready_slots && !stuck});
+         .settled = settled_slots == census.ready_slots && !stuck && load.queued > 0});
   }
   if (!was_limited && spell.throughput.confirmed()) {
     planner.events.push_back(
@@ -113,9 +126,18 @@ std::optional<int> StallWatch::UsefulInstances(const Census& census,
                   spell_->stuck ? with_probe : std::max(with_probe, WorkingInstances(census)));
 }
 
+bool StallWatch::Spell::EndsAt(Time now) const {
+  return idle_since || stuck || throughput.useful_slots() ||
+         Elapsed(last_strained, now) > kLongestBreak;
+}
+
+Duration StallWatch::Spell::patience() const {
+  return 2 * std::clamp(longest_pause, kStuckAfter / 2, kLongestPatience / 2);
+}
+
 void StallWatch::Spell::Persist(Archive& archive) {
-  archive(instances_before, measured, starts, completions, slots, busy_instances, idle_since, stuck,
-          throughput);
+  archive(instances_before, last_strained, measured, starts, completions, slots, busy_instances,
+          idle_since, longest_pause, stuck, throughput);
   archive.Require(completions >= 0, "a total is negative");
 }
 

@@ -5,7 +5,8 @@
 //    is reported, and the pool goes back to about the size that it had before the queue.
 //  - Jobs run, but something else limits how many complete; see throughput_limit.h.
 //
-// All that it has found is forgotten when the queue empties.
+// All that it has found is forgotten when the queue empties. What it has measured outlasts a short
+// break, since a pool that grows fast keeps catching up with its queue.
 
 #pragma once
 
@@ -32,11 +33,17 @@ class StallWatch {
   void Persist(Archive& archive) { archive(settled_slots_, has_observed_, spell_); }
 
  private:
-  // Readings in a row with jobs queued.
+  // Readings in a row with jobs queued, and the breaks between them while the pool grows.
   struct Spell {
+    // Whether an empty queue at this time ends it.
+    bool EndsAt(Time now) const;
+    // How long nothing must start for the queue to be stuck.
+    Duration patience() const;
     void Persist(Archive& archive);
 
     int instances_before = 0;
+    // When jobs were last queued, or instances booting.
+    Time last_strained{};
     // Of the latest reading.
     Time measured{};
     std::optional<std::int64_t> starts{};
@@ -46,6 +53,8 @@ class StallWatch {
 
     // Since when slots have been free and no job has started.
     std::optional<Time> idle_since{};
+    // The longest such time that ended in a start.
+    Duration longest_pause{};
     bool stuck = false;
     ThroughputLimit throughput{};
   };
