@@ -52,6 +52,18 @@ TEST(OtherPeople, ARivalThatUndoesEachResizeAtOnceIsStillFound) {
   EXPECT_TRUE(rig.report().status.rival_controller);
 }
 
+TEST(OtherPeople, AHostWhoseReadsNeverLagFindsSuchARivalInThreeRounds) {
+  CountRig rig({}, Fixed(5), {.instances = 2});
+  rig.pool->EditSnapshots([](Snapshot& snapshot) { snapshot.shows_every_resize = true; });
+  rig.TickAfter(15s);
+  for (int undone = 1; undone <= 3; ++undone) {
+    ASSERT_TRUE(rig.pool->Resize(2, "").ok());
+    rig.TickAfter(15s);
+    EXPECT_EQ(rig.pool->size(), 5);
+    EXPECT_EQ(rig.report().status.rival_controller, undone == 3);
+  }
+}
+
 TEST(OtherPeople, ARoundWhoseStrategyThrowsIsBlind) {
   OnEachPool([]<typename Rig>() {
     Rig rig({.min_instances = 3, .fallback_instances = 5},

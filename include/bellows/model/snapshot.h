@@ -117,6 +117,9 @@ struct Snapshot {
   bool standby = false;
   // Opaque; handed to Resize() so that a write can be conditional on what was observed.
   std::string version{};
+  // This snapshot shows every Resize() that has returned OK, so any other size is someone else's
+  // doing. Leave it unset if reads may lag: a resize then has action_timeout to show.
+  bool shows_every_resize = false;
 
   // Back to the defaults, keeping the storage.
   void Clear() {

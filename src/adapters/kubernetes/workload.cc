@@ -95,6 +95,8 @@ class WorkloadAccessor final : public PoolAccessor {
         EitherPause(std::exchange(snapshot.paused, Paused::kNo), view.details.paused);
     if (measure_) RETURN_IF_ERROR(measure_(snapshot));
     snapshot.version = view.version;
+    // The API server answers a GET without a resourceVersion with its latest state.
+    snapshot.shows_every_resize = true;
     snapshot.paused = EitherPause(snapshot.paused, paused);
     if (options_.election) ApplyTerm(term, snapshot);
     const bool held = zero_.Observe(view.requested, view.version, !snapshot.standby);

@@ -121,7 +121,9 @@ class CountDriver final : public Driver {
       // As many have ended as it added.
       return Succeed(planner);
     }
-    if (Elapsed(resize_->asked, planner.now) < planner.options.action_timeout) return;
+    const bool due = (resize_->accepted && snapshot.shows_every_resize) ||
+                     Elapsed(resize_->asked, planner.now) >= planner.options.action_timeout;
+    if (!due) return;
     if (!resize_->accepted || !written_since) return Fail(planner);
     // The host took it, so someone has set the old size again.
     resize_->pending = false;
