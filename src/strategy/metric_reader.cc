@@ -197,7 +197,10 @@ Proposal MetricReader::Wish(const MetricWish& tracked, const Context& context) c
   const int current = context.current_instances;
   int wish = tracked.instances;
   if (metric_.kind != MetricKind::kTotalPerInstance && current > 0) {
-    wish = tracked.ratio > 1 ? std::max(wish, current) : std::min(wish, current);
+    const double needed_slots = tracked.ratio * static_cast<double>(context.capacity_slots);
+    wish = tracked.ratio > 1
+               ? std::max(wish, current)
+               : std::min(std::max(wish, LeastThatKeep(needed_slots, context)), current);
   }
   Cause cause = {.reason = Reason::kTarget,
                  .text = "{subject} at {}, target {}",

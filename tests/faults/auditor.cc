@@ -46,7 +46,11 @@ void Auditor::AuditProgress(const Decision& decision) {
 
 void Auditor::AuditWaste(const Decision& decision) {
   const int ready = run_.controller->last_report()->status.ready_instances;
-  largest_shortfall_ = std::max(largest_shortfall_, decision.target_instances - ready);
+  // One that is about to die young fills no shortfall: the same try may launch others beside it.
+  const auto doomed = static_cast<int>(std::ranges::count_if(world_.machines, [&](const auto& one) {
+    return world_.Works(one) && one.dies_at != Time::max();
+  }));
+  largest_shortfall_ = std::max(largest_shortfall_, decision.target_instances - ready + doomed);
   // Until they are given up on, unready instances count as capacity and mislead the strategy.
   if (ordeal_.trouble == Trouble::kLastingUnready && !reported_ &&
       world_.now - began_ < run_.options.boot_timeout + *run_.options.unready_timeout) {
@@ -62,7 +66,7 @@ void Auditor::AuditWaste(const Decision& decision) {
                             filled / 2 * run_.contender.looks_ahead / options.interval;
   if (ordeal_.trouble == Trouble::kExitsByDesign) {
     // The load that it sees swings with each job, so some boots are cancelled.
-    const int exits = world_.exits - exits_before_;
+    const std::int64_t exits = world_.exits - exits_before_;
     run_.Require(asked <= most + 2 * exits, "wasted launches", "far more than have ended");
   } else if (ordeal_.trouble == Trouble::kRollout && !run_.contender.learns_rhythms &&
              !run_.contender.reads_clock()) {
@@ -137,7 +141,7 @@ bool Auditor::FailureHasLasted() const {
     case Trouble::kStuckQueue:
       return lasted > 5min;
     case Trouble::kRefusedCalls:
-      return run_.host->instances_asked - asked_before_ > 2 * largest_shortfall_;
+      return run_.host->instances_asked - asked_before_ > std::int64_t{2} * largest_shortfall_;
     default:
       // A size that a schedule sets does not rest on the totals.
       return HasImpossibleTotals() && !run_.contender.reads_clock() && lasted > kLongestShortage;

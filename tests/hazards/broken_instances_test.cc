@@ -49,6 +49,22 @@ TEST(BrokenInstances, AnEarlyDeathIsAFailedLaunchAndOnlyALastingOneEndsTheBackOf
   }
 }
 
+TEST(BrokenInstances, AWishThatWaversKeepsTheBackOffAndOneThatEndsClearsIt) {
+  int wanted = 0;
+  CountRig rig({}, support::Follow(wanted), {.instances = 3});
+  rig.pool->Inject(Call::kResize, testing::Fault::kError, 1000);
+  int failures = 0;
+  for (int round = 0; round < 240; ++round) {
+    wanted = round % 3 == 0 ? 4 : 3;
+    rig.TickAfter(15s);
+    ASSERT_GE(rig.report().status.launch_failures, failures) << round;
+    failures = rig.report().status.launch_failures;
+  }
+  EXPECT_GT(failures, 20);
+  rig.RunFor(5min);
+  EXPECT_EQ(rig.report().status.launch_failures, 0);
+}
+
 TEST(BrokenInstances, SpareOnesThatCrashWithTheBusyOnesAreNoRivalsWork) {
   InstanceRig rig({}, Fixed(10));
   rig.pool->SetDemand(4, 10min);

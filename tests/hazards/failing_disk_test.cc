@@ -16,15 +16,14 @@ int folder_sync_error = 0;
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
-extern "C" int fsync(int descriptor) {
+// NOLINTNEXTLINE(readability-identifier-naming): the C library has chosen the name.
+extern "C" int fsync(int fd) {
   struct stat status {};
-  if (folder_sync_error != 0 && fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode)) {
+  if (folder_sync_error != 0 && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
     errno = folder_sync_error;
     return -1;
   }
-  return static_cast<int>(syscall(SYS_fsync, descriptor));
+  return static_cast<int>(syscall(SYS_fsync, fd));
 }
 
 namespace bellows::hazards {

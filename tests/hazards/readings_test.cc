@@ -241,6 +241,18 @@ TEST(Readings, NoVictimGoesWhoseSlotsTheSameLoadWouldLaunchAgain) {
   });
 }
 
+TEST(Readings, NoVictimGoesWhoseSlotsTheSameSignalWouldLaunchAgain) {
+  InstanceRig rig({}, Target({.metrics = {{.signal = "memory"}}}), {.boot_time = 30s});
+  rig.pool->Add({.id = "a", .slots = 6});
+  rig.pool->Add({.id = "b", .slots = 1});
+  rig.pool->EditSnapshots([](Snapshot& snapshot) {
+    double slots = 0;
+    for (const Instance& each : snapshot.instances) slots += each.slots.value_or(1);
+    snapshot.signals = {{"memory", 2 / slots}};
+  });
+  EXPECT_EQ(Changes(rig.RunFor(1h)), 0);
+}
+
 TEST(Readings, OnesThatRefreshFarMoreSlowlyThanABootStillGrowThePool) {
   InEverySetting([]<typename Rig>(const MakeOne& make) {
     Rig rig({.interval = 2s}, make(), {.instances = 4});

@@ -261,9 +261,13 @@ class Planner::Impl {
         planner.dying_young &&
         (census.on_trial_instances > 0 ||
          Elapsed(planner.growth.last_failure, planner.now) < options().boot_timeout);
-    // The longest wait, or a wish that comes and goes would never back off further than one step.
-    const bool is_recent = Elapsed(planner.growth.last_failure, planner.now) <
-                           BackoffDelay(options().backoff, options().backoff.max_steps);
+    // It must have been free to try for the longest wait, or a wish that comes and goes would keep
+    // starting the back-off anew.
+    const BackoffOptions& backoff = options().backoff;
+    const Time free_since =
+        After(planner.growth.last_failure, BackoffDelay(backoff, planner.growth.failures));
+    const bool is_recent =
+        planner.now < After(free_since, BackoffDelay(backoff, backoff.max_steps));
     if (!wants_more && census.booting_instances == 0 && !verdict_is_open && !is_recent) {
       planner.growth.failures = 0;
       planner.dying_young = false;

@@ -36,6 +36,12 @@ class MaxStrategy final : public Strategy {
   }
 
  private:
+  // Where its steps down will end.
+  static int SizeAtTheEnd(const Proposal& proposal) {
+    return internal::IsStep(proposal) ? std::min(proposal.wanted_instances, proposal.instances)
+                                      : proposal.instances;
+  }
+
   // Also finds the status of the first strategy that has an objective.
   Proposal Largest(const Snapshot& snapshot, const Context& context,
                    std::optional<ObjectiveStatus>& objective) {
@@ -54,9 +60,7 @@ class MaxStrategy final : public Strategy {
         if (!largest || proposal.instances > largest->instances) largest = proposal;
         if (!keenest || proposal.wanted_instances > keenest->wanted_instances) keenest = proposal;
         floor = std::max(floor, proposal.floor_instances);
-        const bool goes_on =
-            internal::IsStep(proposal) && proposal.wanted_instances < proposal.instances;
-        needed = std::max(needed, goes_on ? proposal.wanted_instances : proposal.instances);
+        needed = std::max(needed, SizeAtTheEnd(proposal));
       } else if (proposal.kind == Proposal::Kind::kUnknown) {
         if (!blind) blind = proposal;
       } else if (!abstained) {
