@@ -33,6 +33,7 @@ TEST(CompatFieldSafety, KeepsItsFields) {
   EXPECT_FALSE(ReadLoad(snapshot, context).value.value().totals);
   EXPECT_EQ(Burst({.shrink_tolerance = 0.05})->Propose(snapshot, context).floor_instances, 0);
   EXPECT_EQ(BuildConfig(Settings()).value().warnings.size(), 0);
+  EXPECT_FALSE(Snapshot().shows_every_resize);
 }
 
 TEST(CompatFieldSafety, KeepsItsNames) {
