@@ -51,7 +51,8 @@ each_mutation() {
     '(step / 4 > interval && step / 4 > last_step_) ||' 'time that it had not seen'
   "$1" strategy/burst.cc 'if (!same_reading) last_mean_ = MeanSince(sample);' \
     'last_.measured = sampled_at_.value_or(Time()); last_mean_ = MeanSince(sample);' "$waste"
-  "$1" strategy/metric_reader.cc ': std::min(wish, current);' ': wish;' "$waste"
+  "$1" strategy/metric_reader.cc \
+    ': std::min(std::max(wish, LeastThatKeep(needed_slots, context)), current);' ': wish;' "$waste"
 }
 
 write_mutant() {
