@@ -40,6 +40,8 @@ function(bellows_add_library name)
   # So that shared libraries find one another wherever the installation is moved.
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   bellows_set_flags(${target})
+  # For a preset that optimises the libraries alone, where the tests spend their time.
+  target_compile_options(${target} PRIVATE ${BELLOWS_LIBRARY_OPTIONS})
   # A host builds only the libraries that it links.
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT BELLOWS_INSTALL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "faults/catalog.h"
 #include "faults/simulation.h"
 #include "support/scratch_journal.h"
 
@@ -23,6 +24,13 @@ std::uint64_t NumberFromEnvironment(const char* name, std::uint64_t otherwise) {
   EXPECT_TRUE(error == std::errc() && end == text.end())
       << name << " is \"" << text << "\", but must be a whole number";
   return number;
+}
+
+// A short sweep keeps one seed in three: each strategy once, with the kinds of pool taking turns.
+bool LeftOutOfSweep(std::uint64_t seed) {
+  const std::uint64_t strategies = Contenders().size();
+  return NumberFromEnvironment("BELLOWS_SHORT_SWEEPS", 0) != 0 &&
+         seed / strategies % 3 != seed % strategies % 3;
 }
 
 // Runs it again, since a run that keeps its log is many times slower.
@@ -77,6 +85,7 @@ TEST(Restarts, RestoringInAnyRoundChangesNothing) {
   const std::uint64_t sweeps = std::max<std::uint64_t>(
       NumberFromEnvironment("BELLOWS_FAULT_ROUNDS", 1'000'000) / 500'000, 1);
   for (std::uint64_t seed = 0; seed < sweeps * SeedsPerSweep(); ++seed) {
+    if (LeftOutOfSweep(seed)) continue;
     Scenario scenario = {.seed = seed, .storm_rounds = 300, .clock_jumps = false, .keep_log = true};
     const Outcome steady = Simulate(scenario);
     scenario.restore_every_round = true;
@@ -95,6 +104,7 @@ TEST(Journals, OfAStormReplayWholeAndFileByFile) {
   const std::uint64_t first = NumberFromEnvironment("BELLOWS_FAULT_SEED", 1);
   const std::uint64_t seeds = NumberFromEnvironment("BELLOWS_JOURNAL_SEEDS", SeedsPerSweep());
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
+    if (LeftOutOfSweep(seed)) continue;
     const support::ScratchJournal scratch({.file_bytes = 32 * 1024});
     const Outcome outcome =
         Simulate({.seed = seed, .storm_rounds = 300, .journal = scratch.journal});
