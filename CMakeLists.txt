@@ -16,6 +16,7 @@ option(BELLOWS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(BELLOWS_WITH_SPDLOG "Build bellows::spdlog" ON)
 option(BELLOWS_WITH_TESTING "Build bellows::testing, on GoogleTest" ${BELLOWS_BUILD_TESTS})
 option(BELLOWS_WITH_PROMETHEUS "Build bellows::prometheus, on prometheus-cpp" OFF)
+option(BELLOWS_WITH_PROMQL "Build bellows::promql, on libcurl" OFF)
 option(BELLOWS_WITH_KUBERNETES "Build bellows::kubernetes, on libcurl and yaml-cpp" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -27,6 +28,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(src/cmake/Dependencies.cmake)
 include(src/cmake/Targets.cmake)
 
 add_subdirectory(src)

@@ -28,6 +28,7 @@ bellows_add_library(bellows
 target_compile_options(bellows PRIVATE
   "$<$<CXX_COMPILER_ID:GNU,Clang>:-fno-trapping-math;-fno-math-errno>")
 
-foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/kubernetes cli)
+foreach(folder sim testing adapters/spdlog adapters/prometheus adapters/http adapters/promql
+               adapters/kubernetes run cli)
   add_subdirectory(${folder})
 endforeach()

@@ -21,6 +21,11 @@ if(TARGET bellows::kubernetes)
   target_compile_definitions(bellows_cli PRIVATE BELLOWS_WITH_KUBERNETES)
 endif()
 
+if(TARGET bellows_run)
+  target_link_libraries(bellows_cli PRIVATE bellows_run)
+  target_compile_definitions(bellows_cli PRIVATE BELLOWS_WITH_RUN)
+endif()
+
 if(BELLOWS_INSTALL)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

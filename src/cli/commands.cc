@@ -14,6 +14,7 @@
 #include "cli/journal_workload.h"
 #include "cli/manifest_hint.h"
 #include "cli/output.h"
+#include "cli/run.h"
 #include "cli/runs.h"
 #include "cli/tuning.h"
 #include "cli/workload.h"
@@ -114,6 +115,7 @@ absl::Status RunCheck(const Flags& flags) {
                                           ? Settings::FromFile(given.config_paths.front())
                                           : HpaSettingsToCheck(given));
   for (const auto& [key, value] : given.sets) settings.Set(key, value);
+  if (const std::optional<absl::Status> checked = CheckIfRunFile(settings, flags)) return *checked;
   if (internal::IsForFleet(settings)) {
     ASSIGN_OR_RETURN(const auto fleet, internal::BuildFleetConfig(settings, {}, nullptr));
     for (const std::string& warning : fleet.warnings) PrintWarning(warning);

@@ -14,6 +14,7 @@
 #include "bellows/sim/simulator.h"
 #include "bellows/sim/trace.h"
 #include "bellows/sim/tune.h"
+#include "run/run.h"
 
 namespace bellows::cli {
 
@@ -99,7 +100,9 @@ struct Flags {
   JournalFlags journal{};
   CompareFlags compare{};
   sim::TuneOptions tune{};
+  run::Options run{};
   std::string html_path{};
+  bool live = false;
   bool json = false;
   bool quiet = false;
 };

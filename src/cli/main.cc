@@ -18,6 +18,7 @@
 #include "cli/console.h"
 #include "cli/flag_group.h"
 #include "cli/flags.h"
+#include "cli/run.h"
 #include "cli/systems.h"
 #include "sim/engine/conditions.h"
 #include "sim/option_values.h"
@@ -134,10 +135,7 @@ void AddConditionFlags(CLI::App& command, ConditionFlags& flags) {
               "Launches that cost a boot and never join [0%]");
 }
 
-// Returns --hpa.
-CLI::Option* AddHpaAndSetFlags(FlagGroup& group, StrategyFlags& flags) {
-  CLI::Option* hpa = group.Texts("--hpa", "FILE", flags.hpa_paths, "An HPA or a KEDA ScaledObject");
-  group.Text("--hpa-name", "NAME", flags.hpa_name, "Which, if the file has several")->needs(hpa);
+void AddSetFlag(FlagGroup& group, StrategyFlags& flags) {
   Repeatable(group.Parsed("--set", "KEY=VALUE", "Set a configuration key; may be repeated",
                           "KEY=VALUE", [&flags](const std::string& text) {
                             const std::size_t equals = text.find('=');
@@ -146,6 +144,13 @@ CLI::Option* AddHpaAndSetFlags(FlagGroup& group, StrategyFlags& flags) {
                                                     text.substr(equals + 1));
                             return true;
                           }));
+}
+
+// Returns --hpa.
+CLI::Option* AddHpaAndSetFlags(FlagGroup& group, StrategyFlags& flags) {
+  CLI::Option* hpa = group.Texts("--hpa", "FILE", flags.hpa_paths, "An HPA or a KEDA ScaledObject");
+  group.Text("--hpa-name", "NAME", flags.hpa_name, "Which, if the file has several")->needs(hpa);
+  AddSetFlag(group, flags);
   return hpa;
 }
 
@@ -174,8 +179,8 @@ void AddStrategyFlags(CLI::App& command, StrategyFlags& flags, Contenders conten
   }
 }
 
-CLI::App& AddRunCommand(CLI::App& app, const std::string& name, const std::string& help,
-                        Contenders contenders, Flags& flags) {
+CLI::App& AddSimulatingCommand(CLI::App& app, const std::string& name, const std::string& help,
+                               Contenders contenders, Flags& flags) {
   CLI::App& command = *app.add_subcommand(name, help);
   command.add_flag("-q,--quiet", flags.quiet, "Show no progress");
   AddStrategyFlags(command, flags.strategy, contenders);
@@ -262,6 +267,54 @@ CLI::App& AddReplayCommand(CLI::App& app, Flags& flags) {
   return command;
 }
 
+std::vector<CLI::Option*> AddClusterFlags(CLI::App& command, run::ClusterOptions& cluster) {
+  FlagGroup group(command, "Cluster");
+  return {group.Text("--kubeconfig", "FILE", cluster.kubeconfig,
+                     "How to connect [$KUBECONFIG, this pod's account, or ~/.kube/config]"),
+          group.Text("--context", "NAME", cluster.context, "Of the kubeconfig [the current one]"),
+          group.Text("--namespace", "NAME", cluster.namespace_name,
+                     "Of the lease, and of pools that name none [the context's or the pod's]"),
+          group.Text("--lease", "NAME", cluster.lease,
+                     "Elect one of several copies, and keep its state in the cluster")};
+}
+
+CLI::App& AddRunCommand(CLI::App& app, Flags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("run", "Scale Kubernetes workloads on load from Prometheus");
+  run::Options& options = flags.run;
+  FlagGroup group(command, "Options");
+  group.Text("FILE", "", options.path, "A pool for each workload; dry runs unless it says so")
+      ->required();
+  AddSetFlag(group, flags.strategy);
+  group.Text("--listen", "[HOST:]PORT", options.listen,
+             "For /metrics, /healthz, /readyz and /pools [127.0.0.1:9464]");
+  group.Text("--journal", "FILE", options.journal_path, "Record every round");
+  CLI::Option* lease = AddClusterFlags(command, options.cluster).back();
+  FlagGroup(command, "Cluster")
+      .Parsed("--lease-duration", "TIME", "The wait for a leader that has crashed [15s]",
+              "a duration from 2s to 1h",
+              [&options](const std::string& text) {
+                const Duration time = ParseDuration(text).value_or(Duration::zero());
+                options.lease_duration = std::chrono::ceil<std::chrono::seconds>(time);
+                return time >= std::chrono::seconds(2) && time <= std::chrono::hours(1);
+              })
+      ->needs(lease);
+  return command;
+}
+
+CLI::App& AddCheckCommand(CLI::App& app, Flags& flags) {
+  CLI::App& command =
+      *app.add_subcommand("check", "Validate a configuration, and print every value");
+  FlagGroup group(command, "Options");
+  CLI::Option* file = group.Texts("FILE", "", flags.strategy.config_paths, "A configuration file");
+  AddHpaAndSetFlags(group, flags.strategy)->excludes(file);
+  CLI::Option* live =
+      command.add_flag("--live", flags.live, "For a file of run, try each right and query instead")
+          ->needs(file);
+  for (CLI::Option* each : AddClusterFlags(command, flags.run.cluster)) each->needs(live);
+  return command;
+}
+
 // The lists of flags that need or exclude each other would bury the help.
 class HelpFormatter final : public CLI::Formatter {
  public:
@@ -277,32 +330,28 @@ absl::Status ParseAndRun(CLI::App& app, int argc, char** argv) {
   app.set_version_flag("--version", "bellows " BELLOWS_VERSION);
   app.require_subcommand(0, 1);
 
-  CLI::App& simulate = AddRunCommand(
+  CLI::App& simulate = AddSimulatingCommand(
       app, "simulate", "Replay load against a strategy, and score it", Contenders::kOne, flags);
   CLI::App& compare =
-      AddRunCommand(app, "compare", "Say which strategy meets the objective for least",
-                    Contenders::kSeveral, flags);
+      AddSimulatingCommand(app, "compare", "Say which strategy meets the objective for least",
+                           Contenders::kSeveral, flags);
   for (CLI::App* command : {&simulate, &compare}) {
     command->add_flag("--json", flags.json, "Print one JSON object for each run");
   }
   AddCompareFlags(compare, flags);
 
-  CLI::App& tune = AddRunCommand(app, "tune", "Find a cheap configuration that meets the objective",
-                                 Contenders::kOne, flags);
+  CLI::App& tune = AddSimulatingCommand(
+      app, "tune", "Find a cheap configuration that meets the objective", Contenders::kOne, flags);
   FlagGroup search(tune, "Options");
   Repeatable(search.Texts("--vary", "KEY", flags.tune.keys,
                           "Search only these keys [unset ones or an HPA's targets, and the floor]"))
       ->delimiter(',');
   AddSearchFlags(search, flags.tune);
 
-  CLI::App& check = *app.add_subcommand("check", "Validate a configuration, and print every value");
-  FlagGroup checked(check, "Options");
-  CLI::Option* file =
-      checked.Texts("FILE", "", flags.strategy.config_paths, "A configuration file");
-  AddHpaAndSetFlags(checked, flags.strategy)->excludes(file);
-
+  const CLI::App& check = AddCheckCommand(app, flags);
   const CLI::App& explain = AddExplainCommand(app, flags);
   const CLI::App& replay = AddReplayCommand(app, flags);
+  const CLI::App& run = AddRunCommand(app, flags);
 
   app.parse(argc, argv);
   if (simulate.parsed()) return RunSimulate(flags);
@@ -311,13 +360,14 @@ absl::Status ParseAndRun(CLI::App& app, int argc, char** argv) {
     throw CLI::ValidationError("--price with --json needs --verdict or --html");
   }
   if (tune.parsed()) return RunTune(flags);
+  if (run.parsed()) return RunPools(flags);
   if (explain.parsed()) return RunExplain(flags);
   if (replay.parsed()) {
     if (flags.strategy.names_any() || flags.strategy.sets.empty()) return RunReplay(flags);
     throw CLI::ValidationError("--set needs --strategy, --config or --hpa");
   }
   if (!check.parsed()) {
-    throw CLI::RequiredError("one of simulate, compare, tune, check, explain and replay");
+    throw CLI::RequiredError("one of simulate, compare, tune, check, explain, replay and run");
   }
   if (flags.strategy.config_paths.empty() && flags.strategy.hpa_paths.empty()) {
     throw CLI::RequiredError("FILE or --hpa FILE");
@@ -330,7 +380,7 @@ absl::Status ParseAndRun(CLI::App& app, int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace bellows::cli;
-  CLI::App app("Tries scaling strategies on recorded or built-in load, and reads journals.",
+  CLI::App app("Tries scaling strategies on load, reads journals, and scales Kubernetes workloads.",
                "bellows");
   absl::Status status;
   try {

@@ -7,91 +7,68 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
+#include "adapters/http/credentials.h"
 #include "base/status.h"
-#include "base/text.h"
 
 namespace bellows::internal {
 namespace {
 
-constexpr int kMaxReplyDepth = 64;
-constexpr std::size_t kMaxServerMessageBytes = 400;
 // One wild header must not stop scaling for good.
 constexpr std::chrono::seconds kMaxRetryAfter{60};
 
-const char* HttpMethod(ApiRequest::Verb verb) {
-  if (verb == ApiRequest::Verb::kPut) return "PUT";
-  return verb == ApiRequest::Verb::kMergePatch ? "PATCH" : "GET";
-}
+struct VerbForm {
+  const char* method = "GET";
+  // Null without a body.
+  const char* content_type = nullptr;
+  bool only_metadata = false;
+  bool has_version = true;
+};
 
-absl::StatusCode CodeOfHttpReply(long code) {
-  switch (code) {
-    case 400:
-    case 415:
-    case 422:
-      return absl::StatusCode::kInvalidArgument;
-    case 401:
-      return absl::StatusCode::kUnauthenticated;
-    case 403:
-      return absl::StatusCode::kPermissionDenied;
-    case 404:
-      return absl::StatusCode::kNotFound;
-    case 409:
-      return absl::StatusCode::kAborted;
-    case 429:
-      return absl::StatusCode::kResourceExhausted;
-    case 500:
-      return absl::StatusCode::kInternal;
-    default:
-      return code > 500 ? absl::StatusCode::kUnavailable : absl::StatusCode::kUnknown;
+VerbForm FormOf(ApiRequest::Verb verb) {
+  using Verb = ApiRequest::Verb;
+  switch (verb) {
+    case Verb::kGet:
+      break;
+    case Verb::kGetMetadata:
+      return {.only_metadata = true};
+    case Verb::kDiscover:
+      return {.has_version = false};
+    case Verb::kPut:
+      return {.method = "PUT", .content_type = "application/json"};
+    case Verb::kMergePatch:
+      return {.method = "PATCH", .content_type = "application/merge-patch+json"};
+    case Verb::kApply:
+      return {
+          .method = "PATCH", .content_type = "application/apply-patch+yaml", .only_metadata = true};
+    case Verb::kReview:
+      return {.method = "POST", .content_type = "application/json", .has_version = false};
   }
-}
-
-// Not an object if the text is malformed or too deep. Copying and printing JSON both recurse.
-nlohmann::json ParseApiReply(const std::string& text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') quoted = !quoted;
-    if (quoted) continue;
-    if (c == '}' || c == ']') --depth;
-    if ((c == '{' || c == '[') && ++depth > kMaxReplyDepth) return nullptr;
-  }
-  return nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return {};
 }
 
 }  // namespace
 
-const nlohmann::json& ApiObject::At(std::initializer_list<const char*> keys) const {
-  static const nlohmann::json absent;
-  const nlohmann::json* value = &json;
-  for (const char* key : keys) {
-    const auto found = value->find(key);
-    if (found == value->end()) return absent;
-    value = &*found;
-  }
-  return *value;
-}
-
-std::string ApiObject::TextAt(std::initializer_list<const char*> keys) const {
-  const nlohmann::json& value = At(keys);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
-std::string ToJsonText(const nlohmann::json& json) {
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-ApiClient::ApiClient(ApiEndpoint endpoint, HttpSession session)
-    : endpoint_(std::move(endpoint)), session_(std::move(session)) {}
+ApiClient::ApiClient(ApiEndpoint endpoint, std::shared_ptr<HttpClient> http)
+    : endpoint_(std::move(endpoint)), http_(std::move(http)) {}
 
 absl::StatusOr<ApiClient> ApiClient::Create(const kubernetes::Connection& connection) {
   ASSIGN_OR_RETURN(ApiEndpoint endpoint, ResolveEndpoint(connection));
-  ASSIGN_OR_RETURN(HttpSession session,
-                   HttpSession::Create(endpoint.connection.ca_file, endpoint.loopback));
-  return ApiClient(std::move(endpoint), std::move(session));
+  kubernetes::Connection& resolved = endpoint.connection;
+  // Moved, so that a copy of the client does not copy them.
+  auto http =
+      HttpClient::Create({.ca_file = resolved.ca_file,
+                          .ca_pem = std::move(resolved.ca_pem),
+                          .client_certificate_pem = std::move(resolved.client_certificate_pem),
+                          .client_key_pem = std::move(resolved.client_key_pem),
+                          .direct = endpoint.loopback});
+  RETURN_IF_ERROR(Prefixed("kubernetes", http.status()));
+  return ApiClient(std::move(endpoint), *std::move(http));
+}
+
+ApiClient ApiClient::In(std::string namespace_name) const {
+  ApiClient copy = *this;
+  copy.endpoint_.connection.namespace_name = std::move(namespace_name);
+  return copy;
 }
 
 std::string ApiClient::GroupPath(std::string_view api_version) {
@@ -99,17 +76,43 @@ std::string ApiClient::GroupPath(std::string_view api_version) {
   return fmt::format("/{}/{}", core_group ? "api" : "apis", api_version);
 }
 
+std::string ApiClient::Path(std::string_view api_version, std::string_view resource) const {
+  return fmt::format("{}/namespaces/{}/{}", GroupPath(api_version), namespace_name(), resource);
+}
+
 std::string ApiClient::Path(std::string_view api_version, std::string_view resource,
                             std::string_view name) const {
-  return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(api_version),
-                     endpoint_.connection.namespace_name, resource, name);
+  return fmt::format("{}/{}", Path(api_version, resource), name);
 }
 
 absl::StatusOr<ApiObject> ApiClient::Call(const ApiRequest& request) {
   absl::StatusOr<ApiObject> object = Exchange(request);
   if (object.ok()) return object;
-  return Prefixed(fmt::format("kubernetes: {} {}", HttpMethod(request.verb), request.path),
+  return Prefixed(fmt::format("kubernetes: {} {}", FormOf(request.verb).method, request.path),
                   object.status());
+}
+
+absl::Status ApiClient::List(const ApiRequest& request,
+                             const std::function<void(const nlohmann::json& item)>& each) {
+  constexpr int kPageItems = 50;
+  constexpr int kMostItems = 10'000;
+  std::string next;
+  for (int items = 0; items < kMostItems; items += kPageItems) {
+    ApiRequest page_request = request;
+    page_request.parameters +=
+        fmt::format("{}limit={}&continue={}", request.parameters.empty() ? "" : "&", kPageItems,
+                    PercentEncoded(next));
+    ASSIGN_OR_RETURN(const ApiObject page, Call(page_request));
+    if (!page.At({"items"}).is_array()) {
+      return absl::DataLossError(
+          fmt::format("kubernetes: GET {}: the reply is not a list", request.path));
+    }
+    for (const nlohmann::json& item : page.At({"items"})) each(item);
+    next = page.TextAt({"metadata", "continue"});
+    if (next.empty()) return absl::OkStatus();
+  }
+  return absl::OutOfRangeError(
+      fmt::format("kubernetes: GET {}: there are over {}", request.path, kMostItems));
 }
 
 absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
@@ -136,37 +139,37 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
   }
   if (reply.code != 200 && reply.code != 201) return Refusal(reply);
 
-  ApiObject object{.json = ParseApiReply(reply.body), .created = reply.code == 201};
+  ApiObject object{.json = ParseJsonReply(reply.body), .created = reply.code == 201};
   object.version = object.TextAt({"metadata", "resourceVersion"});
   if (!object.json.is_object()) {
     return absl::DataLossError(
         fmt::format("the reply is not a whole JSON object of at most {} levels", kMaxReplyDepth));
   }
-  if (object.version.empty() && request.verb != ApiRequest::Verb::kDiscover) {
+  if (object.version.empty() && FormOf(request.verb).has_version) {
     return absl::DataLossError("the reply has no resourceVersion");
   }
   return object;
 }
 
 absl::StatusOr<HttpReply> ApiClient::Send(const ApiRequest& request, Time deadline) {
-  using Verb = ApiRequest::Verb;
+  const VerbForm form = FormOf(request.verb);
   const kubernetes::Connection& connection = endpoint_.connection;
   std::vector<std::string> headers;
   if (!connection.token.empty()) headers.push_back("Authorization: Bearer " + connection.token);
-  headers.emplace_back(request.verb == Verb::kGetMetadata
+  headers.emplace_back(form.only_metadata
                            ? "Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,"
                              "application/json"
                            : "Accept: application/json");
-  if (request.verb == Verb::kPut) headers.emplace_back("Content-Type: application/json");
-  if (request.verb == Verb::kMergePatch) {
-    headers.emplace_back("Content-Type: application/merge-patch+json");
+  if (form.content_type != nullptr) {
+    headers.push_back(fmt::format("Content-Type: {}", form.content_type));
   }
   // The server is told the deadline too, so that it does not apply a write long after we gave up.
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(
       Elapsed(Time(std::chrono::steady_clock::now()), deadline));
   const std::string url =
-      fmt::format("{}{}?timeout={}ms", connection.server, request.path, left.count());
-  return session_.Send(HttpMethod(request.verb), url, headers, request.body, deadline);
+      fmt::format("{}{}?timeout={}ms{}{}", connection.server, request.path, left.count(),
+                  request.parameters.empty() ? "" : "&", request.parameters);
+  return http_->Send(form.method, url, headers, request.body, deadline);
 }
 
 bool ApiClient::RefreshToken() {
@@ -180,19 +183,10 @@ bool ApiClient::RefreshToken() {
 }
 
 absl::Status ApiClient::Refusal(const HttpReply& reply) const {
-  const ApiObject status{.json = ParseApiReply(reply.body)};
-  std::string message = status.TextAt({"message"});
-  if (message.empty()) message = reply.body;
-  // A proxy's error page may echo the request.
-  const std::string& token = endpoint_.connection.token;
-  if (!token.empty()) absl::StrReplaceAll({{token, "[token]"}}, &message);
-  message = Excerpt(TrimSpace(message), kMaxServerMessageBytes);
-  std::string text = fmt::format("HTTP {}", reply.code);
-  if (!message.empty()) text += ": " + message;
-  if (reply.code == 401 && !token_problem_.ok()) {
-    text += fmt::format(" ({})", std::string(token_problem_.message()));
-  }
-  return {CodeOfHttpReply(reply.code), text};
+  absl::Status refusal = RefusalOf(reply, "message", endpoint_.connection.token);
+  if (reply.code != 401 || token_problem_.ok()) return refusal;
+  return {refusal.code(), fmt::format("{} ({})", std::string(refusal.message()),
+                                      std::string(token_problem_.message()))};
 }
 
 }  // namespace bellows::internal

@@ -1,28 +1,41 @@
-// JSON requests to an API server, with its replies turned into statuses. Threads: one at a time.
+// JSON requests to an API server, with its replies turned into statuses. Threads: one at a time
+// for each copy. Copies share their connections.
 
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "adapters/http/client.h"
+#include "adapters/http/reply.h"
 #include "adapters/kubernetes/credentials.h"
-#include "adapters/kubernetes/http.h"
 #include "bellows/adapters/kubernetes/connection.h"
 #include "bellows/model/time.h"
 
 namespace bellows::internal {
 
 struct ApiRequest {
-  // kDiscover gets the list of a group's resources, which has no version.
-  enum class Verb : std::uint8_t { kGet, kGetMetadata, kDiscover, kPut, kMergePatch };
+  enum class Verb : std::uint8_t {
+    kGet,
+    kGetMetadata,
+    kDiscover,  // Gets the list of a group's resources, which has no version.
+    kPut,
+    kMergePatch,
+    kApply,   // Creates or changes an object, and gets only its metadata back.
+    kReview,  // Posts a question. Its answer has no version.
+  };
 
   Verb verb = Verb::kGet;
   std::string path{};
+  // Such as "limit=5", already encoded.
+  std::string parameters{};
   std::string body{};
   // Applies if it comes before the connection's timeout.
   Time deadline = Time::max();
@@ -31,13 +44,15 @@ struct ApiRequest {
 };
 
 struct ApiObject {
-  // The value at a path of keys; null if there is none.
-  const nlohmann::json& At(std::initializer_list<const char*> keys) const;
-  // Empty unless the value is a string.
-  std::string TextAt(std::initializer_list<const char*> keys) const;
+  const nlohmann::json& At(std::initializer_list<const char*> keys) const {
+    return JsonAt(json, keys);
+  }
+  std::string TextAt(std::initializer_list<const char*> keys) const {
+    return JsonTextAt(json, keys);
+  }
 
   nlohmann::json json{};
-  // The metadata's resourceVersion; empty only after kDiscover.
+  // The metadata's resourceVersion; empty only after kDiscover and kReview.
   std::string version{};
   bool created = false;
 };
@@ -46,17 +61,25 @@ class ApiClient {
  public:
   static absl::StatusOr<ApiClient> Create(const kubernetes::Connection& connection);
 
+  // A copy for another namespace, whose name the caller has checked.
+  ApiClient In(std::string namespace_name) const;
+  const std::string& namespace_name() const { return endpoint_.connection.namespace_name; }
+
   // Such as "/apis/apps/v1".
   static std::string GroupPath(std::string_view api_version);
-  // The path of an object in the connection's namespace. The caller has checked the names.
+  // The paths of a kind's objects, and of one, in the namespace. The caller has checked the names.
+  std::string Path(std::string_view api_version, std::string_view resource) const;
   std::string Path(std::string_view api_version, std::string_view resource,
                    std::string_view name) const;
 
   // docs/kubernetes.md lists the status for each reply.
   absl::StatusOr<ApiObject> Call(const ApiRequest& request);
+  // Gets a list page by page, so that no reply is too large. Refuses one of over 10,000 items.
+  absl::Status List(const ApiRequest& request,
+                    const std::function<void(const nlohmann::json& item)>& each);
 
  private:
-  ApiClient(ApiEndpoint endpoint, HttpSession session);
+  ApiClient(ApiEndpoint endpoint, std::shared_ptr<HttpClient> http);
 
   absl::StatusOr<ApiObject> Exchange(const ApiRequest& request);
   absl::StatusOr<HttpReply> Send(const ApiRequest& request, Time deadline);
@@ -65,13 +88,10 @@ class ApiClient {
   absl::Status Refusal(const HttpReply& reply) const;
 
   ApiEndpoint endpoint_;
-  HttpSession session_;
+  std::shared_ptr<HttpClient> http_;
   absl::Status token_problem_;
   // Set by Retry-After.
   std::optional<Time> quiet_until_;
 };
-
-// Never throws, whatever bytes the strings hold.
-std::string ToJsonText(const nlohmann::json& json);
 
 }  // namespace bellows::internal

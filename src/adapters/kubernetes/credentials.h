@@ -1,8 +1,6 @@
-// Completes and checks a Connection, and reads tokens. No message here ever holds a token.
+// Completes and checks a Connection. No message here ever holds a token.
 
 #pragma once
-
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "bellows/adapters/kubernetes/connection.h"
@@ -16,7 +14,5 @@ struct ApiEndpoint {
 };
 
 absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection);
-
-absl::StatusOr<std::string> ReadTokenFile(const std::string& path);
 
 }  // namespace bellows::internal

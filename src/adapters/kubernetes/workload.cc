@@ -12,7 +12,7 @@
 #include "adapters/kubernetes/names.h"
 #include "adapters/kubernetes/pause.h"
 #include "adapters/kubernetes/rollout.h"
-#include "adapters/kubernetes/workload_reader.h"
+#include "adapters/kubernetes/workload_accessor.h"
 #include "base/option_check.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -26,17 +26,6 @@ bool IsApiVersion(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return IsDnsLabel(text);
   return IsDnsName(text.substr(0, slash)) && IsDnsLabel(text.substr(slash + 1));
-}
-
-absl::Status CheckWorkloadOptions(const kubernetes::WorkloadOptions& options) {
-  return OptionCheck("workload")
-      .Require(IsDnsName(options.name), "name", QuotedText(options.name), kDnsNameRule)
-      .Require(IsDnsLabel(options.resource), "resource", QuotedText(options.resource),
-               "a plural in lower case, such as deployments")
-      .Require(IsApiVersion(options.api_version), "api_version", QuotedText(options.api_version),
-               "GROUP/VERSION, such as apps/v1")
-      .AtLeast("leader_warm_up", options.leader_warm_up, Duration::zero())
-      .status();
 }
 
 // Tells a zero that the pool may leave from one that an operator wants kept.
@@ -70,8 +59,7 @@ class ZeroWatch {
 
 class WorkloadAccessor final : public PoolAccessor {
  public:
-  WorkloadAccessor(ApiClient client, kubernetes::WorkloadOptions options,
-                   kubernetes::Measure measure)
+  WorkloadAccessor(ApiClient client, kubernetes::WorkloadOptions options, MeasureWorkload measure)
       : options_(std::move(options)),
         measure_(std::move(measure)),
         client_(std::move(client)),
@@ -93,7 +81,7 @@ class WorkloadAccessor final : public PoolAccessor {
     // The host may add to a pause, but not lift one.
     const Paused paused =
         EitherPause(std::exchange(snapshot.paused, Paused::kNo), view.details.paused);
-    if (measure_) RETURN_IF_ERROR(measure_(snapshot));
+    RETURN_IF_ERROR(measure_(view, snapshot));
     snapshot.version = view.version;
     // The API server answers a GET without a resourceVersion with its latest state.
     snapshot.shows_every_resize = true;
@@ -169,7 +157,7 @@ class WorkloadAccessor final : public PoolAccessor {
   }
 
   const kubernetes::WorkloadOptions options_;
-  const kubernetes::Measure measure_;
+  const MeasureWorkload measure_;
   ApiClient client_;
   WorkloadReader reader_;
   RolloutWatch rollout_;
@@ -181,6 +169,25 @@ class WorkloadAccessor final : public PoolAccessor {
 };
 
 }  // namespace
+
+absl::Status CheckWorkloadOptions(const kubernetes::WorkloadOptions& options) {
+  return OptionCheck("workload")
+      .Require(IsDnsName(options.name), "name", QuotedText(options.name), kDnsNameRule)
+      .Require(IsDnsLabel(options.resource), "resource", QuotedText(options.resource),
+               "a plural in lower case, such as deployments")
+      .Require(IsApiVersion(options.api_version), "api_version", QuotedText(options.api_version),
+               "GROUP/VERSION, such as apps/v1")
+      .AtLeast("leader_warm_up", options.leader_warm_up, Duration::zero())
+      .status();
+}
+
+std::shared_ptr<PoolAccessor> MakeWorkloadAccessor(ApiClient client,
+                                                   kubernetes::WorkloadOptions options,
+                                                   MeasureWorkload measure) {
+  return std::make_shared<WorkloadAccessor>(std::move(client), std::move(options),
+                                            std::move(measure));
+}
+
 }  // namespace bellows::internal
 
 namespace bellows::kubernetes {
@@ -190,8 +197,11 @@ absl::StatusOr<std::shared_ptr<PoolAccessor>> OpenWorkload(const Connection& con
                                                            Measure measure) {
   RETURN_IF_ERROR(internal::CheckWorkloadOptions(options));
   ASSIGN_OR_RETURN(internal::ApiClient client, internal::ApiClient::Create(connection));
-  return std::make_shared<internal::WorkloadAccessor>(std::move(client), std::move(options),
-                                                      std::move(measure));
+  return internal::MakeWorkloadAccessor(
+      std::move(client), std::move(options),
+      [host = std::move(measure)](const internal::WorkloadView& /*view*/, Snapshot& snapshot) {
+        return host ? host(snapshot) : absl::OkStatus();
+      });
 }
 
 }  // namespace bellows::kubernetes

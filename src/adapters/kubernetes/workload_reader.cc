@@ -120,6 +120,7 @@ absl::StatusOr<WorkloadView> WorkloadReader::ReadView(bool ask_if_refused) {
                       .version = scale.version,
                       .requested = *requested,
                       .observed = *observed,
+                      .selector = scale.TextAt({"status", "selector"}),
                       .details = details_};
 }
 

@@ -39,6 +39,8 @@ struct WorkloadView {
   std::string version{};
   int requested = 0;
   int observed = 0;
+  // Of its pods. A custom kind may have none.
+  std::string selector{};
   WorkloadDetails details{};
 };
 

@@ -48,7 +48,7 @@ void ClusterTest::SetUp() {
             .timeout = std::chrono::minutes(1)};
   // In case a test failed while it was down.
   Server("start-api");
-  session_ = Must(internal::HttpSession::Create(admin_.ca_file, /*direct=*/true));
+  http_ = Must(internal::HttpClient::Create({.ca_file = admin_.ca_file, .direct = true}));
   Call("POST", "/api/v1/namespaces",
        fmt::format(R"({{"metadata": {{"name": "{}"}}}})", admin_.namespace_name));
 }
@@ -63,8 +63,8 @@ Json ClusterTest::Call(const char* method, const std::string& path, const std::s
                        const std::string& type) {
   const std::array headers = {"Authorization: Bearer " + admin_.token, "Content-Type: " + type};
   const internal::HttpReply reply =
-      Must(session_->Send(method, admin_.server + path, headers, body,
-                          std::chrono::steady_clock::now() + admin_.timeout));
+      Must(http_->Send(method, admin_.server + path, headers, body,
+                       std::chrono::steady_clock::now() + admin_.timeout));
   if (reply.code >= 300) throw std::runtime_error(path + ": " + reply.body);
   return Json::parse(reply.body);
 }

@@ -4,10 +4,9 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 
-#include "adapters/kubernetes/http.h"
+#include "adapters/http/client.h"
 #include "bellows/adapters/kubernetes/workload.h"
 #include "bellows/control/controller.h"
 #include "kubernetes/support.h"
@@ -57,7 +56,7 @@ class ClusterTest : public testing::Test {
   int wanted_ = 0;
 
  private:
-  std::optional<internal::HttpSession> session_;
+  std::shared_ptr<internal::HttpClient> http_;
 };
 
 }  // namespace bellows::kubernetes_live

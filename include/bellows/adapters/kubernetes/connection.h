@@ -1,5 +1,5 @@
 // How to reach a Kubernetes API server. Inside a pod, `Connection{}` is all that it takes;
-// elsewhere, name the server, its CA and a token. Threads: plain values.
+// elsewhere, name the server, its CA and a token, or see kubeconfig.h. Threads: plain values.
 
 #pragma once
 
@@ -26,6 +26,12 @@ struct Connection {
   Duration timeout = std::chrono::seconds(5);
   // Where a pod has its token, ca.crt and namespace.
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+  // In place of ca_file.
+  std::string ca_pem{};
+  // A client certificate and its key, which must not be encrypted. Both or neither.
+  std::string client_certificate_pem{};
+  std::string client_key_pem{};
 };
 
 }  // namespace bellows::kubernetes

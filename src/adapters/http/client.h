@@ -1,12 +1,17 @@
-// One HTTP connection to one server, kept open between requests. Threads: one at a time.
+// HTTP requests to one server, on connections that are kept open. Threads: any; requests that
+// overlap each have a connection of their own.
 
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "bellows/model/time.h"
@@ -15,6 +20,16 @@ namespace bellows::internal {
 
 // Headers and body together. No Kubernetes object's metadata comes near it.
 inline constexpr std::size_t kMaxHttpReplyBytes = 2 << 20;
+
+struct HttpOptions {
+  // Either replaces the system's certificates.
+  std::string ca_file{};
+  std::string ca_pem{};
+  std::string client_certificate_pem{};
+  std::string client_key_pem{};
+  // Ignores any proxy that the environment names.
+  bool direct = false;
+};
 
 struct HttpReply {
   long code = 0;
@@ -25,10 +40,9 @@ struct HttpReply {
   bool repeated = false;
 };
 
-class HttpSession {
+class HttpClient {
  public:
-  // `direct` ignores any proxy that the environment names.
-  static absl::StatusOr<HttpSession> Create(const std::string& ca_file, bool direct);
+  static absl::StatusOr<std::shared_ptr<HttpClient>> Create(HttpOptions options);
 
   // Fails only if no whole reply came. Redirects are not followed.
   absl::StatusOr<HttpReply> Send(const char* method, const std::string& url,
@@ -37,9 +51,17 @@ class HttpSession {
 
  private:
   using Handle = std::unique_ptr<void, void (*)(void*)>;
-  explicit HttpSession(Handle curl) : curl_(std::move(curl)) {}
+  explicit HttpClient(HttpOptions options) : options_(std::move(options)) {}
 
-  Handle curl_;
+  absl::StatusOr<Handle> Borrow();
+  void GiveBack(Handle handle);
+
+  const HttpOptions options_;
+  std::mutex mutex_;
+  std::vector<Handle> idle_;
 };
+
+// For a URL's query or a form.
+std::string PercentEncoded(std::string_view text);
 
 }  // namespace bellows::internal

@@ -1,12 +1,14 @@
-#include "adapters/kubernetes/http.h"
+#include "adapters/http/client.h"
 
 #include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <array>
+#include <new>
 #include <utility>
 
-#include "adapters/kubernetes/sigpipe_guard.h"
+#include "adapters/http/sigpipe_guard.h"
+#include "base/status.h"
 #include "bellows/model/explain.h"
 #include "bellows/version.h"
 
@@ -76,18 +78,20 @@ absl::Status HttpFailure(CURLcode code, const char* detail, const HttpDownload& 
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
       return absl::FailedPreconditionError("cannot verify the server's certificate: " + text);
+    case CURLE_SSL_CERTPROBLEM:
+      return absl::FailedPreconditionError("cannot use the client certificate: " + text);
     default:
       return absl::UnavailableError(text);
   }
 }
 
-}  // namespace
+// libcurl does not copy `pem`.
+bool SetPem(CURL* curl, CURLoption option, const std::string& pem) {
+  curl_blob blob = {const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_NOCOPY};
+  return pem.empty() || curl_easy_setopt(curl, option, &blob) == CURLE_OK;
+}
 
-absl::StatusOr<HttpSession> HttpSession::Create(const std::string& ca_file, bool direct) {
-  Handle handle(StartCurl() ? curl_easy_init() : nullptr, &CloseCurl);
-  if (!handle) return absl::InternalError("kubernetes: libcurl did not start");
-
-  CURL* curl = handle.get();
+absl::Status SetUpCurl(CURL* curl, const HttpOptions& options) {
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "bellows/" BELLOWS_VERSION);
   // HTTP/2 would keep using a dead connection after a request on it has timed out.
@@ -97,24 +101,30 @@ absl::StatusOr<HttpSession> HttpSession::Create(const std::string& ca_file, bool
   curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, &CountHttpRequest);
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &CountHttpBytes);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &KeepHttpBytes);
-  if (direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  if (!ca_file.empty()) {
-    if (curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file.c_str()) != CURLE_OK) {
-      return absl::FailedPreconditionError("kubernetes: this libcurl cannot use a CA file");
-    }
-    // The file replaces the system's certificates; it does not add to them.
+  if (options.direct) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  const bool takes_certificates =
+      (options.ca_file.empty() ||
+       curl_easy_setopt(curl, CURLOPT_CAINFO, options.ca_file.c_str()) == CURLE_OK) &&
+      SetPem(curl, CURLOPT_CAINFO_BLOB, options.ca_pem) &&
+      SetPem(curl, CURLOPT_SSLCERT_BLOB, options.client_certificate_pem) &&
+      SetPem(curl, CURLOPT_SSLKEY_BLOB, options.client_key_pem);
+  if (!takes_certificates) {
+    return absl::FailedPreconditionError("this libcurl cannot be given certificates");
+  }
+  if (!options.ca_file.empty() || !options.ca_pem.empty()) {
+    // They replace the system's certificates, and do not add to them.
     curl_easy_setopt(curl, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
 #if LIBCURL_VERSION_NUM >= 0x075700
     // So that a new connection sees a rotated CA.
     curl_easy_setopt(curl, CURLOPT_CA_CACHE_TIMEOUT, 0L);
 #endif
   }
-  return HttpSession(std::move(handle));
+  return absl::OkStatus();
 }
 
-absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::string& url,
-                                            std::span<const std::string> headers,
-                                            const std::string& body, Time deadline) {
+absl::StatusOr<HttpReply> Exchange(CURL* curl, const char* method, const std::string& url,
+                                   std::span<const std::string> headers, const std::string& body,
+                                   Time deadline) {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list(nullptr, &curl_slist_free_all);
   for (const std::string& header : headers) {
     curl_slist* head = curl_slist_append(list.get(), header.c_str());
@@ -126,7 +136,6 @@ absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::strin
       Elapsed(Time(std::chrono::steady_clock::now()), deadline));
   if (left.count() == 0) return absl::DeadlineExceededError("no time was left to send it");
 
-  CURL* curl = curl_.get();
   HttpDownload download;
   std::array<char, CURL_ERROR_SIZE> detail{};
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
@@ -152,6 +161,51 @@ absl::StatusOr<HttpReply> HttpSession::Send(const char* method, const std::strin
   curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
   reply.retry_after = std::chrono::seconds(retry_after);
   return reply;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<HttpClient>> HttpClient::Create(HttpOptions options) {
+  const std::shared_ptr<HttpClient> client(new HttpClient(std::move(options)));
+  ASSIGN_OR_RETURN(Handle first, client->Borrow());
+  client->GiveBack(std::move(first));
+  return client;
+}
+
+absl::StatusOr<HttpReply> HttpClient::Send(const char* method, const std::string& url,
+                                           std::span<const std::string> headers,
+                                           const std::string& body, Time deadline) {
+  ASSIGN_OR_RETURN(Handle handle, Borrow());
+  absl::StatusOr<HttpReply> reply = Exchange(handle.get(), method, url, headers, body, deadline);
+  GiveBack(std::move(handle));
+  return reply;
+}
+
+absl::StatusOr<HttpClient::Handle> HttpClient::Borrow() {
+  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+    Handle handle = std::move(idle_.back());
+    idle_.pop_back();
+    return handle;
+  }
+  Handle handle(StartCurl() ? curl_easy_init() : nullptr, &CloseCurl);
+  if (!handle) return absl::InternalError("libcurl did not start");
+  RETURN_IF_ERROR(SetUpCurl(handle.get(), options_));
+  return handle;
+}
+
+void HttpClient::GiveBack(Handle handle) {
+  // Many requests overlap while a server hangs. Their connections need not outlast that.
+  constexpr std::size_t kMostIdle = 8;
+  const std::lock_guard lock(mutex_);
+  if (idle_.size() < kMostIdle) idle_.push_back(std::move(handle));
+}
+
+std::string PercentEncoded(std::string_view text) {
+  if (text.empty()) return "";
+  const std::unique_ptr<char, decltype(&curl_free)> encoded(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), &curl_free);
+  if (!encoded) throw std::bad_alloc();
+  return encoded.get();
 }
 
 }  // namespace bellows::internal

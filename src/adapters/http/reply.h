@@ -1,0 +1,30 @@
+// Makes sense of a reply: its JSON, or its refusal.
+
+#pragma once
+
+#include <initializer_list>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "absl/status/status.h"
+#include "adapters/http/client.h"
+
+namespace bellows::internal {
+
+inline constexpr int kMaxReplyDepth = 64;
+
+// Not an object if the text is malformed or too deep.
+nlohmann::json ParseJsonReply(const std::string& text);
+
+// The value at a path of keys; null if there is none.
+const nlohmann::json& JsonAt(const nlohmann::json& json, std::initializer_list<const char*> keys);
+// Empty unless the value is a string.
+std::string JsonTextAt(const nlohmann::json& json, std::initializer_list<const char*> keys);
+
+// With the text under `message_key`, or else the body, but never the `token` that was sent.
+absl::Status RefusalOf(const HttpReply& reply, const char* message_key, const std::string& token);
+
+// Never throws, whatever bytes the strings hold.
+std::string ToJsonText(const nlohmann::json& json);
+
+}  // namespace bellows::internal

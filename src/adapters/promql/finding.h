@@ -1,0 +1,36 @@
+// Judges the series that a query gave: which can be used, and what is wrong.
+
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "adapters/promql/client.h"
+#include "adapters/promql/questions.h"
+
+namespace bellows::internal::prom {
+
+struct Finding {
+  struct Sample {
+    // The id, which is empty for the pool.
+    std::string instance() const { return listed != nullptr ? listed->id : ""; }
+
+    double value = 0;
+    Instance* listed = nullptr;
+    Duration age{};
+  };
+
+  // The samples may be used although they are incomplete.
+  bool usable() const { return status.ok() || !samples.empty(); }
+
+  absl::Status status{};
+  std::vector<Sample> samples{};
+};
+
+// Samples point into `snapshot`, which is not changed.
+Finding Judge(const Question& question, std::span<const Series> answer,
+              const std::string& instance_label, Snapshot& snapshot);
+
+}  // namespace bellows::internal::prom
