@@ -43,10 +43,11 @@ class BurstStrategy final : public Strategy {
     if (!options_.signal.empty()) {
       const Reading<double> value =
           internal::ReadAmount(snapshot.signals, options_.signal, context);
-      return value.value ? Follow({.now = *value.value}, context) : Blind(value.problem);
+      return value.value ? Follow({.now = *value.value}, snapshot, context) : Blind(value.problem);
     }
     const Reading<Load> load = ReadLoad(snapshot, context);
-    return load.value ? Follow(SampleOf(*load.value, context), context) : Blind(load.problem);
+    return load.value ? Follow(SampleOf(*load.value, context), snapshot, context)
+                      : Blind(load.problem);
   }
 
   void Persist(Archive& archive) override {
@@ -111,7 +112,7 @@ class BurstStrategy final : public Strategy {
     return Proposal::Unknown(problem);
   }
 
-  Proposal Follow(const Sample& sample, const Context& context) {
+  Proposal Follow(const Sample& sample, const Snapshot& snapshot, const Context& context) {
     const Time now = context.now.steady;
     const int current = context.current_instances;
     rule_.target = options_.target.value_or(options_.utilization * internal::MeanSlots(context));
@@ -129,7 +130,8 @@ class BurstStrategy final : public Strategy {
     Describe(proposal.cause);
     proposal.HoldAt(step_.instances, step_.held_by);
     if (!options_.target) {
-      const int least = internal::LeastThatKeep(step_.slow_load / options_.utilization, context);
+      const int least =
+          internal::LeastThatKeep(step_.slow_load / options_.utilization, snapshot, context);
       proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
     }
     if (options_.shrink_tolerance > 0) {

@@ -57,11 +57,13 @@ inline double MeanSlots(const Context& context) {
 // the usual size. Otherwise a victim may take slots with it that the same load launches again.
 //
 //   least = current - floor((capacity - needed slots) / the slots of the largest instance)
-inline int LeastThatKeep(double needed_slots, const Context& context) {
+inline int LeastThatKeep(double needed_slots, const Snapshot& snapshot, const Context& context) {
   if (!(needed_slots > 0)) return 0;
   int largest = context.booting_instances > 0 ? context.slots_per_instance : 1;
-  for (const InstanceStatus& each : context.instances) {
-    if (TakesWork(each.state) && each.managed) largest = std::max(largest, each.slots);
+  for (std::size_t i = 0; i < context.instances.size(); ++i) {
+    const InstanceStatus& each = context.instances[i];
+    if (each.slots <= largest || !TakesWork(each.state)) continue;
+    if (i >= snapshot.instances.size() || snapshot.instances[i].managed) largest = each.slots;
   }
   const bool usual = context.capacity_slots ==
                      std::int64_t{context.current_instances} * context.slots_per_instance;

@@ -102,7 +102,7 @@ Proposal MetricReader::FromLoad(const Snapshot& snapshot, const Context& context
   int wish = TrackTarget(goal, {current, current, jobs, samples_}).value_or(MetricWish{}).instances;
 
   if (goal_.kind == MetricKind::kUtilization) {
-    wish = std::max(wish, LeastThatKeep(jobs / goal_.target, context));
+    wish = std::max(wish, LeastThatKeep(jobs / goal_.target, snapshot, context));
   }
   // Booting instances cannot show their load yet, and must not be dropped for that.
   const int ready = goal.kind == MetricKind::kValue ? 1 : context.ready_instances;
@@ -131,7 +131,7 @@ Proposal MetricReader::FromPoolSignal(const Snapshot& snapshot, const Context& c
   const int observed = ObservedInstances(snapshot, context);
   std::optional<MetricWish> tracked = track(std::min(observed, current));
   if (tracked && observed > current && tracked->instances > current) tracked = track(observed);
-  return tracked ? Wish(*tracked, context) : Proposal::Unknown();
+  return tracked ? Wish(*tracked, snapshot, context) : Proposal::Unknown();
 }
 
 Proposal MetricReader::FromInstances(const Snapshot& snapshot, const Context& context) {
@@ -147,7 +147,7 @@ Proposal MetricReader::FromInstances(const Snapshot& snapshot, const Context& co
   }
   const std::optional<MetricWish> tracked =
       TrackTarget(goal_, {.current_instances = context.current_instances, .instances = samples_});
-  if (tracked) return Wish(*tracked, context);
+  if (tracked) return Wish(*tracked, snapshot, context);
   if (problem.reason != Reason::kCustom) return Proposal::Unknown(problem);
   return Proposal::Unknown(
       {.reason = Reason::kMissingData,
@@ -195,7 +195,8 @@ void MetricReader::SampleAlike(const Context& context, std::optional<double> usa
                    {InstanceSample::Phase::kPending, std::nullopt, request, others}});
 }
 
-Proposal MetricReader::Wish(const MetricWish& tracked, const Context& context) const {
+Proposal MetricReader::Wish(const MetricWish& tracked, const Snapshot& snapshot,
+                            const Context& context) const {
   // The rule multiplies by the instances that it can see. So it may shrink an overloaded pool whose
   // others have yet to appear, and grow one below its target that lists a rollout's surge.
   const int current = context.current_instances;
@@ -204,7 +205,7 @@ Proposal MetricReader::Wish(const MetricWish& tracked, const Context& context) c
     const double needed_slots = tracked.ratio * static_cast<double>(context.capacity_slots);
     wish = tracked.ratio > 1
                ? std::max(wish, current)
-               : std::min(std::max(wish, LeastThatKeep(needed_slots, context)), current);
+               : std::min(std::max(wish, LeastThatKeep(needed_slots, snapshot, context)), current);
   }
   Cause cause = {.reason = Reason::kTarget,
                  .text = "{subject} at {}, target {}",

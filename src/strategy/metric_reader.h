@@ -37,7 +37,7 @@ class MetricReader {
   Cause SampleListed(const Snapshot& snapshot, const Context& context);
   void SampleAlike(const Context& context, std::optional<double> usage,
                    std::optional<double> request);
-  Proposal Wish(const MetricWish& tracked, const Context& context) const;
+  Proposal Wish(const MetricWish& tracked, const Snapshot& snapshot, const Context& context) const;
 
   TargetMetric metric_;
   TrackingGoal goal_;

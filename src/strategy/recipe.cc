@@ -21,9 +21,9 @@ class PartMaker {
   StrategyPtr operator()(const TargetOptions& options) { return Target(options); }
   StrategyPtr operator()(const WatermarkOptions& options) { return Watermark(options); }
   StrategyPtr operator()(const BurstOptions& options) { return Burst(options); }
-  StrategyPtr operator()(const OwnedAdaptiveOptions& owned) {
-    AdaptiveOptions options = owned.options;
-    options.time_zone = owned.time_zone;
+  StrategyPtr operator()(const AdaptiveRecipe& recipe) {
+    AdaptiveOptions options = recipe.options;
+    options.time_zone = recipe.time_zone;
     return Adaptive(options);
   }
   StrategyPtr operator()(const SpareOptions& options) { return Headroom(options); }

@@ -17,8 +17,8 @@ struct CustomOptions {};
 struct MaxOptions {};
 struct RetiringOptions {};
 
-struct OwnedAdaptiveOptions {
-  // Its own time zone is only a view, and is not used.
+struct AdaptiveRecipe {
+  // Its own time zone is not used: a journal has it beside the declared options.
   AdaptiveOptions options{};
   std::string time_zone = "UTC";
 };
@@ -26,7 +26,7 @@ struct OwnedAdaptiveOptions {
 struct Recipe {
   // SpareOptions stand for Headroom().
   using Options = std::variant<CustomOptions, FixedOptions, BacklogOptions, ScheduleOptions,
-                               TargetOptions, WatermarkOptions, BurstOptions, OwnedAdaptiveOptions,
+                               TargetOptions, WatermarkOptions, BurstOptions, AdaptiveRecipe,
                                SpareOptions, MaxOptions, StabilizeOptions, RateLimitOptions,
                                AlignedOptions, ScaleToZeroOptions, RetiringOptions>;
 

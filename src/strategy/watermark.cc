@@ -49,7 +49,7 @@ class WatermarkStrategy final : public Strategy {
     if (options_.signal.empty() && proposal.instances < current) {
       const double busy_slots =
           levels.fullest.value_or(0) * static_cast<double>(context.capacity_slots);
-      const int least = internal::LeastThatKeep(busy_slots / options_.high, context);
+      const int least = internal::LeastThatKeep(busy_slots / options_.high, snapshot, context);
       proposal.HoldAt(std::max(proposal.instances, least), Guard::kStabilization);
     }
     // Just after a start or a gap, a change may have gone unseen.

@@ -26,7 +26,7 @@ TEST(CompatFieldSafety, KeepsItsFields) {
   const Plan plan = {.status = {.broken_instances = 0, .stalled = false},
                      .strategy_error = absl::OkStatus()};
   EXPECT_EQ(plan.status, PoolStatus());
-  const InstanceStatus status = {.managed = true};
+  const InstanceStatus status;
   const Context context = {
       .instances = {&status, 1}, .interval = 15s, .overdue_instances = 0, .totals_in_doubt = true};
   const Snapshot snapshot = {.load = Load{.totals = LoadTotals()}, .instances = {{.id = "a"}}};

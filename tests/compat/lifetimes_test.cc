@@ -18,7 +18,7 @@ TEST(CompatLifetimes, KeepsItsFields) {
   EXPECT_FALSE(PoolOptions().max_instance_age || PoolOptions().billing_period);
   const Instance instance = {.signals = {}, .age = 1h, .zone = "a", .evicting = true};
   EXPECT_NE(instance.evicting, Instance().evicting);
-  const InstanceStatus status = {.managed = true, .in_reserve = true};
+  const InstanceStatus status = {.in_reserve = true};
   EXPECT_NE(status.in_reserve, InstanceStatus().in_reserve);
 }
 

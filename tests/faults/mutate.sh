@@ -72,7 +72,8 @@ each_mutation() {
   "$1" strategy/burst.cc 'if (!same_reading) last_mean_ = MeanSince(sample);' \
     'last_.measured = sampled_at_.value_or(Time()); last_mean_ = MeanSince(sample);' "$waste"
   "$1" strategy/metric_reader.cc \
-    ': std::min(std::max(wish, LeastThatKeep(needed_slots, context)), current);' ': wish;' "$waste"
+    ': std::min(std::max(wish, LeastThatKeep(needed_slots, snapshot, context)), current);' \
+    ': wish;' "$waste"
 }
 
 write_mutant() {

@@ -153,7 +153,6 @@ struct InstanceStatus {
   int slots = 1;
   // Unset while it has work.
   std::optional<Duration> idle_for{};
-  bool managed = true;
   // It has finished draining, and is kept only because it is paid for; see billing_period.
   bool in_reserve = false;
 };

@@ -13,8 +13,8 @@
 
 #include <chrono>
 #include <optional>
-#include <string_view>
 
+#include "bellows/model/cause.h"
 #include "bellows/model/time.h"
 #include "bellows/strategy/strategy.h"
 
@@ -35,8 +35,8 @@ struct AdaptiveOptions {
   // From a launch until the instance takes work. Learnt from launches if unset or too short.
   std::optional<Duration> boot_time{};
   // The zone whose clocks the load follows, so that daily and weekly rhythms stay right when those
-  // clocks change. A name from the system's time zone database; Adaptive() does not keep the view.
-  std::string_view time_zone = "UTC";
+  // clocks change. An IANA name. It is no std::string, so that these options can be constexpr.
+  ShortName time_zone = "UTC";
 };
 
 StrategyPtr Adaptive(const AdaptiveOptions& options = {});

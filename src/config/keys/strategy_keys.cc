@@ -13,7 +13,7 @@ StrategyPtr DeclareFixed(Keys& keys) {
 
 StrategyPtr DeclareAdaptive(Keys& keys) {
   auto options = ReadOptions<AdaptiveOptions>(keys);
-  std::string time_zone(options.time_zone);
+  std::string time_zone(options.time_zone.view());
   DeclareTimeZone(keys, time_zone, "The zone whose clocks the load's daily rhythm follows.");
   options.time_zone = time_zone;
   return Adaptive(options);

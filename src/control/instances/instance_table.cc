@@ -31,7 +31,6 @@ inline void NoteUse(const Instance& instance, int default_slots, Time now, bool 
   record.managed = instance.managed;
   status.state = InstanceState::kReady;
   status.slots = instance.slots.value_or(default_slots);
-  status.managed = instance.managed;
   status.in_reserve = false;
   // Work seen in the previous round may have lasted until just now.
   record.activity.Note(instance, now, after_gap || !record.was_at_rest, status);

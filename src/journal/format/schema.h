@@ -114,7 +114,7 @@ BELLOWS_INTERNAL_FIELDS(DirectionBehavior, FIELD(window), FIELD(select), FIELD(p
 BELLOWS_INTERNAL_FIELDS(ScalingBehavior, FIELD(grow), FIELD(shrink));
 BELLOWS_INTERNAL_FIELDS(TargetOptions, ALWAYS(metrics), ALWAYS(behavior));
 BELLOWS_INTERNAL_FIELDS(ScaleToZeroOptions, ALWAYS(triggers));
-BELLOWS_INTERNAL_FIELDS(OwnedAdaptiveOptions, ALWAYS(options), ALWAYS(time_zone));
+BELLOWS_INTERNAL_FIELDS(AdaptiveRecipe, ALWAYS(options), ALWAYS(time_zone));
 
 #undef ALWAYS
 #undef FIELD

@@ -74,7 +74,7 @@ class HistoryBuilder {
   absl::Status NotePolicy(const Record& record) {
     RETURN_IF_ERROR(Check(record.checkpoint.options));
     const Recipe& strategy = record.checkpoint.strategy;
-    if (const auto* const adaptive = strategy.Find<OwnedAdaptiveOptions>()) {
+    if (const auto* const adaptive = strategy.Find<AdaptiveRecipe>()) {
       RETURN_IF_ERROR(CheckOptions("adaptive", adaptive->options).status());
     }
     const bool retires = std::holds_alternative<RetiringOptions>(strategy.options);

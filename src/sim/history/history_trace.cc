@@ -224,7 +224,7 @@ absl::StatusOr<StreamedTrace> StreamedTraceOf(const History& history,
 // A boot ends somewhere in the interval before the round that finds it ready. So the middle of that
 // is taken, unless the strategy states a time that agrees with it.
 std::optional<Millis> BootTimeOf(const History& history) {
-  const auto* const adaptive = history.strategy.Find<OwnedAdaptiveOptions>();
+  const auto* const adaptive = history.strategy.Find<AdaptiveRecipe>();
   std::optional<Seconds> boot;
   if (adaptive != nullptr) boot = adaptive->options.boot_time;
   if (const std::optional<Seconds> seen = BootAsSeen(history)) {

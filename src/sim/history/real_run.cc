@@ -43,7 +43,7 @@ bool CountsLateJobs(const History& history, const WaitObjective& objective) {
 }  // namespace
 
 std::optional<WaitObjective> ObjectiveOf(const History& history) {
-  const auto* const adaptive = history.strategy.Find<OwnedAdaptiveOptions>();
+  const auto* const adaptive = history.strategy.Find<AdaptiveRecipe>();
   return adaptive != nullptr ? std::optional(adaptive->options.objective) : std::nullopt;
 }
 

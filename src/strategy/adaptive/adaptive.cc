@@ -84,8 +84,8 @@ class AdaptiveStrategy final : public Strategy {
     Load all = *reading.value;
     all.busy_slots = snapshot.load->busy_slots;
     Observe(all, context);
-    Proposal proposal =
-        queue_only_ ? AnswerQueue(*reading.value, context) : AnswerPlan(*reading.value, context);
+    Proposal proposal = queue_only_ ? AnswerQueue(*reading.value, context)
+                                    : AnswerPlan(*reading.value, snapshot, context);
     if (watched_ < kWatchLeads) {
       proposal.HoldAt(std::max(proposal.instances, context.current_instances),
                       Guard::kStabilization);
@@ -101,7 +101,7 @@ class AdaptiveStrategy final : public Strategy {
   }
 
   void WriteRecipe(Recipe& recipe) const override {
-    recipe.options = OwnedAdaptiveOptions{
+    recipe.options = AdaptiveRecipe{
         .options = {.objective = objective_, .boot_time = lead_time_.stated_boot_time()},
         .time_zone = clock_.zone().name()};
   }
@@ -215,7 +215,7 @@ class AdaptiveStrategy final : public Strategy {
     short_at_max_ = at_max && jobs_are_late ? short_at_max_ + leads : 0;
   }
 
-  Proposal AnswerPlan(const Load& load, const Context& context) const {
+  Proposal AnswerPlan(const Load& load, const Snapshot& snapshot, const Context& context) const {
     const std::int64_t odd = OddInstances(context);
     const std::int64_t running = CeilDiv(ToCount(load.busy_slots), Slots(context));
     const bool has_jobs = load.busy_slots > 0 || load.queued > 0;
@@ -223,7 +223,7 @@ class AdaptiveStrategy final : public Strategy {
         std::max(ToCount(std::max<std::int64_t>(plan_.least, running) + odd), has_jobs ? 1 : 0);
     const int for_odd_victims = LeastThatKeep(
         static_cast<double>(std::max<std::int64_t>(plan_.least, running) * Slots(context)),
-        context);
+        snapshot, context);
     int most = std::max({least, ToCount(plan_.most + odd), for_odd_victims});
     if (drain_guard_.keeps_busy_instances()) most = std::max(most, load.busy_instances.value_or(0));
 
@@ -292,7 +292,7 @@ namespace bellows {
 
 StrategyPtr Adaptive(const AdaptiveOptions& options) {
   internal::OptionCheck check = internal::CheckOptions("adaptive", options);
-  const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone);
+  const internal::TimeZone zone = internal::CheckTimeZone(check, options.time_zone.view());
   return internal::MakeOrRefuse<internal::adaptive::AdaptiveStrategy>(check.status(), options,
                                                                       zone);
 }

@@ -19,7 +19,7 @@ class HeadroomStrategy final : public Strategy {
     const auto busy_slots = static_cast<double>(load.value->busy_slots);
     const double busy =
         std::max<double>(internal::CeilProduct(busy_slots / internal::MeanSlots(context)),
-                         internal::LeastThatKeep(busy_slots, context));
+                         internal::LeastThatKeep(busy_slots, snapshot, context));
     const double spare =
         std::max<double>(options_.instances, internal::CeilProduct(busy * options_.share));
     return Proposal::Size(
