@@ -2,4 +2,4 @@
 
 #pragma once
 
-#define BELLOWS_VERSION "1.0.0"
+#define BELLOWS_VERSION "1.1.0"
