@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -197,6 +198,20 @@ TEST(CompatConfig, SettingsAndValues) {
   EXPECT_EQ(ParseDuration(DurationText(90min)).value(), 90min);
   EXPECT_EQ(ParseQuantity("2Ki").value(), 2048);
   EXPECT_EQ(ParseKubernetesMilli("1.5").value(), 1500);
+}
+
+TEST(CompatConfig, OtherFormsOfDatesAndTimes) {
+  const auto read = [](const std::string& dates, const std::string& hours) {
+    const Config config = BuildConfig(Settings({{"ceiling.window.w.limit", "1"},
+                                                {"ceiling.window.w.dates", dates},
+                                                {"ceiling.window.w.hours", hours}}))
+                              .value();
+    const TimeWindow& when = config.pool.ceiling.windows.at(0).when;
+    return std::tuple(when.dates.at(0).first, when.start, when.end);
+  };
+  for (const char* date : {"2026-12-24", "24.12.2026", "12/24/2026", "24 Dec 2026"}) {
+    EXPECT_TRUE(read(date, "6am-10pm") == std::tuple(2026y / 12 / 24, 6h, 22h)) << date;
+  }
 }
 
 TEST(CompatConfig, AmoroProperties) {

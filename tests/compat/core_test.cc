@@ -73,6 +73,11 @@ TEST(CompatModel, ReasonsAndGuards) {
             "drain_limit no_victim ");
 }
 
+TEST(CompatModel, LaterReasonsAndGuards) {
+  EXPECT_EQ(NamesFrom(22, {Reason::kCalendar}), "calendar ");
+  EXPECT_EQ(NamesFrom(21, {Guard::kStall, Guard::kCeiling, Guard::kQuota}), "stall ceiling quota ");
+}
+
 TEST(CompatModel, CausesProposalsAndDecisions) {
   static_assert(InOrder({Fact::Unit::kNumber, Fact::Unit::kSeconds, Fact::Unit::kShare}));
   static_assert(Fact(2s).value == 2 && Fact(2s).unit == Fact::Unit::kSeconds && Fact() == Fact(0));

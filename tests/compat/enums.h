@@ -25,4 +25,15 @@ std::string NamesInOrder(std::initializer_list<Enum> values) {
   return names;
 }
 
+// The same for values that a later release added, the first of which has the number `first`.
+template <typename Enum>
+std::string NamesFrom(int first, std::initializer_list<Enum> values) {
+  std::string names;
+  for (const Enum value : values) {
+    if (static_cast<int>(value) != first++) return "out of order";
+    names.append(Name(value)).append(" ");
+  }
+  return names;
+}
+
 }  // namespace compat

@@ -60,6 +60,13 @@ TEST(CompatFleet, KeepsEveryMethod) {
   EXPECT_TRUE(fleet->Start({.max_threads = 1}).ok() && fleet->Stop().ok());
 }
 
+TEST(CompatFleet, StartsWithDefaults) {
+  const absl::StatusOr<std::unique_ptr<Fleet>> fleet =
+      Fleet::Create(Settings::FromText("[pool a]").value(), {.make_pool = MakePool});
+  EXPECT_EQ(fleet.value()->Start(), absl::OkStatus());
+  EXPECT_EQ(fleet.value()->Ensure("b").code(), absl::StatusCode::kNotFound);
+}
+
 // The samples are of a pool from the template and of one that is retiring.
 TEST(CompatFleet, OpensItsFiles) {
   const std::filesystem::path folder =

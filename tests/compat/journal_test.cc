@@ -4,12 +4,15 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <limits>
 #include <memory>
+#include <sstream>
 #include <string>
 #include <utility>
 
@@ -54,6 +57,21 @@ TEST(CompatJournal, KeepsItsNames) {
   EXPECT_THAT(replay, Not(DecidesAsRecorded()));
 }
 
+TEST(CompatJournal, ReplaysWithDefaults) {
+  const JournalReplay replay = ReplayJournal(kJournals / "format-1.jsonl");
+  EXPECT_EQ(replay.rounds, 56);
+  std::ostringstream text;
+  text << replay;
+  EXPECT_NE(text.str(), "");
+}
+
+TEST(CompatJournal, KeepsItsStatusCode) {
+  const fs::path path = ::testing::TempDir() + "bellows-compat-journal-" + std::to_string(getpid());
+  std::ofstream(path) << "no journal\n";
+  EXPECT_EQ(Journal::Open({.path = path}).status().code(), absl::StatusCode::kFailedPrecondition);
+  fs::remove(path);
+}
+
 // Leaves no field of a snapshot at its default.
 void AddOddities(Snapshot& pool) {
   pool.signals = {{"not\xffutf8", std::numeric_limits<double>::quiet_NaN(), 1ns},
@@ -89,6 +107,40 @@ void RecordPool(const std::shared_ptr<Journal>& journal, const std::string& name
   RunFor(*controller, *pool, 30s);
 }
 
+// Two pools on one quota, of which one has a broken instance and a queue that is stuck.
+void RecordNeighbours(const std::shared_ptr<Journal>& journal) {
+  Config config = BuildConfig(Settings::FromText(R"(
+      strategy = target
+      interval = 1min
+      min_instances = 3
+      unready_timeout = 1min
+      target.shrink.window = 1min
+      target.shrink.select = disabled
+      ceiling.window.c.limit = 9
+      ceiling.window.c.hours = 00:01-02:00
+      ceiling.window.c.days_of_month = 5
+      ceiling.window.c.except_dates = 2026-12-05)")
+                                  .value())
+                      .value();
+  config.pool.name = "troubled";
+  config.pool.journal = journal;
+  config.pool.quota = Quota::Create({.limit = 6}).value();
+  const auto pool = std::make_shared<FakeInstancePool>(FakePoolOptions{.instances = 2});
+  const auto troubled = Controller::Create(config.pool, std::move(config.strategy), pool).value();
+  const auto other = std::make_shared<FakePool>();
+  const auto neighbour =
+      Controller::Create({.name = "neighbour", .quota = config.pool.quota, .journal = journal},
+                         Fixed(1), other)
+          .value();
+  pool->Add({.id = "sick", .state = InstanceState::kUnready});
+  pool->EditSnapshots([](Snapshot& snapshot) {
+    snapshot.load = Load{.queued = 9, .totals = LoadTotals{.arrivals = 9}};
+  });
+  RunFor(*troubled, *pool, 1min);
+  neighbour->Tick(pool->now());
+  RunFor(*troubled, *pool, 4min);
+}
+
 void Record(const fs::path& path) {
   const auto journal = Journal::Open({.path = path}).value();
   RecordPool<FakeInstancePool>(journal, "instances", "spare.instances = 3", 3min);
@@ -101,6 +153,7 @@ void Record(const fs::path& path) {
                        "schedule.window.w.instances = 9\nschedule.window.w.hours = 00:00-01:30\n"
                        "schedule.window.w.dates = 2026-01-01..2026-01-31\n"
                        "ceiling.window.c.limit = 3\nceiling.window.c.days = mon");
+  RecordNeighbours(journal);
 }
 
 // With BELLOWS_RECORD_JOURNAL set, it first writes a journal of that name.
@@ -117,6 +170,13 @@ TEST(CompatJournal, OfEveryFormatIsReplayed) {
     ++replayed;
   }
   EXPECT_GT(replayed, 0);
+}
+
+TEST(CompatJournal, OfPoolsOnOneQuotaIsReplayed) {
+  for (const char* pool : {"troubled", "neighbour"}) {
+    EXPECT_THAT(ReplayJournal(kJournals / "1.1.0.jsonl", nullptr, {.pool = pool}),
+                DecidesAsRecorded());
+  }
 }
 
 }  // namespace compat::journal

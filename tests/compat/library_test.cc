@@ -346,6 +346,15 @@ TEST(CompatControl, Values) {
   EXPECT_EQ(Check(options), absl::OkStatus());
 }
 
+TEST(CompatControl, LaterEvents) {
+  using Kind = Event::Kind;
+  EXPECT_EQ(NamesFrom(15, {Kind::kQueueStuck, Kind::kThroughputLimited, Kind::kMemoryDropped,
+                           Kind::kDiedYoung, Kind::kBroken, Kind::kExited, Kind::kEvicting,
+                           Kind::kRenewed, Kind::kJournalDropped}),
+            "queue_stuck throughput_limited memory_dropped died_young broken exited evicting "
+            "renewed journal_dropped ");
+}
+
 TEST(CompatControl, Planner) {
   Planner planner = Planner::Create({}, Fixed(1)).value();
   const std::string state = Planner::Create({}, Fixed(1), PoolKind::kInstances)->Save().value();

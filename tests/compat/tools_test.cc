@@ -198,6 +198,18 @@ TEST(CompatSim, Conditions) {
   EXPECT_EQ(score.cost.count(), 567837);
 }
 
+TEST(CompatSim, OtherWordsOfConditions) {
+  std::istringstream table(
+      "name,file,arrival_scale,service,slots,boot_s,interval_s,wait_s,late_percent,min,max,"
+      "warmup_s,rng_state,pool_kind,load_detail\n"
+      "a,shop.csv,1,trace:1,1,60,5,10,1,0,9,0,7,count,full\n"
+      "b,shop.csv,1,trace:1,1,60,5,10,1,0,9,0,7,,queue\n");
+  const std::vector<sim::Scenario> read = sim::ReadScenarios(table, "scenarios").value();
+  EXPECT_EQ(read.at(0).options.pool_kind, PoolKind::kCount);
+  EXPECT_EQ(read.at(0).options.load_detail, sim::LoadDetail::kFull);
+  EXPECT_EQ(read.at(1).options.load_detail, sim::LoadDetail::kQueueOnly);
+}
+
 TEST(CompatSim, Tuning) {
   const sim::TuneRun run = [](Config config) {
     return sim::Simulate(TwoJobs(), std::move(config.strategy),
@@ -350,6 +362,27 @@ TEST(CompatAdapters, PrometheusNamesAndLabels) {
   }
   EXPECT_THAT(series, ::testing::Contains("bellows_broken_instances pool"));
   EXPECT_THAT(series, ::testing::Contains("bellows_stalled pool"));
+}
+
+TEST(CompatAdapters, PrometheusTypesAndLabelsOfLaterGauges) {
+  const auto registry = std::make_shared<prometheus::Registry>();
+  const auto controller =
+      Controller::Create({.quota = Quota::Create({.limit = 1}).value()}, Adaptive(),
+                         std::make_shared<FakeInstancePool>(), MakePrometheusSink(registry).value())
+          .value();
+  for (const Time now : {Time(0s), Time(15s)}) controller->Tick({.steady = now});
+  std::vector<std::string> gauges;
+  for (const prometheus::MetricFamily& family : registry->Collect()) {
+    if (family.type != prometheus::MetricType::Gauge) continue;
+    gauges.push_back(family.name);
+    for (const auto& label : family.metric.at(0).label) gauges.back() += " " + label.name;
+  }
+  EXPECT_THAT(gauges, ::testing::IsSupersetOf(
+                          {"bellows_broken_instances pool", "bellows_stalled pool",
+                           "bellows_forecast_slots pool", "bellows_late_jobs_ratio pool",
+                           "bellows_budget_left_ratio pool", "bellows_objective_out_of_reach pool",
+                           "bellows_withheld_instances pool", "bellows_quota_limit pool",
+                           "bellows_quota_used pool", "bellows_quota_granted pool"}));
 }
 
 TEST(CompatAdapters, PrometheusNamesOfTheObjective) {
