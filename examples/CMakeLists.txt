@@ -1,6 +1,3 @@
-if(TARGET bellows::kubernetes)
-  bellows_add_program(kubernetes_scaler SOURCES kubernetes_scaler.cc LINK bellows::kubernetes)
-endif()
 bellows_add_program(stream_job SOURCES stream_job.cc LINK bellows::bellows)
 # custom_strategy_test.cc is built against the installed package, by tests/package.
 add_subdirectory(plumbing)

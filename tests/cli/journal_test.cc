@@ -282,6 +282,23 @@ TEST_F(JournalCommand, FilesThatWereJoinedOutOfOrderAreNoTrace) {
   ExpectFailure("simulate twice", 1, "time goes back");
 }
 
+TEST_F(JournalCommand, OneCountOfJobsIsEnoughBesideTheGauges) {
+  for (const auto kept : {&LoadTotals::arrivals, &LoadTotals::starts, &LoadTotals::completions}) {
+    edit = [kept](Snapshot& pool) {
+      const LoadTotals all = std::exchange(*pool.load->totals, {});
+      *pool.load->totals.*kept = all.*kept;
+      pool.load->oldest_wait.reset();
+    };
+    std::filesystem::remove(folder() / "j");
+    RecordWaves<support::CountRig>(Backlog());
+    const std::vector<json> rows = Json("simulate j");
+    ASSERT_EQ(rows.size(), 2U);
+    EXPECT_FALSE(rows[0].value("late_share", json()).is_number());
+    EXPECT_NEAR(rows[1]["jobs"].get<double>() / static_cast<double>(totals.arrivals), 1, 0.01);
+    EXPECT_NEAR(rows[1]["work_ms"].get<double>() / 1000 / totals.busy_time.count(), 1, 0.05);
+  }
+}
+
 TEST_F(JournalCommand, WithoutTotalsNeedsTheJobsLengthAndClaimsNoLateness) {
   edit = [](Snapshot& pool) { pool.load->totals.reset(); };
   RecordWaves<support::CountRig>(Backlog());

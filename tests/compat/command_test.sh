@@ -118,6 +118,16 @@ differs replay "$journal" --hpa "$here/hpa.yaml" --hpa-name web
 for command in simulate compare; do run $command "$journal" --pool count; done
 run tune "$journal" --pool count --strategy backlog --runs 2 --wait 99d
 
+# `bellows run` cannot start without a cluster, but takes its flags and keys first.
+run run -h
+cluster=(--kubeconfig absent --context test --namespace shop --lease bellows)
+differs run "$here/run.conf" "${cluster[@]}" --lease-duration 15s --listen 127.0.0.1:0 \
+  --journal pools.jsonl --set max_instances=9
+expect err.log 'cannot read absent|need a build with'
+differs check "$here/run.conf" --live "${cluster[@]}"
+expect err.log 'cannot read absent|need a build with'
+run check "$here/run.conf"
+
 run check -h
 run check "$here/every_key.conf" --set max_instances=41
 expect out.log '^max_instances += 41'

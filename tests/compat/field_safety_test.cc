@@ -24,7 +24,7 @@ TEST(CompatFieldSafety, KeepsItsFields) {
                                .keep_drains_on_stop = false};
   EXPECT_EQ(Check(options), absl::OkStatus());
   const Plan plan = {.status = {.broken_instances = 0, .stalled = false},
-                     .strategy_error = absl::OkStatus()};
+                     .strategy_error = std::nullopt};
   EXPECT_EQ(plan.status, PoolStatus());
   const InstanceStatus status;
   const Context context = {

@@ -100,7 +100,7 @@ TEST(CompatFields, OfDecisions) {
   EXPECT_FALSE(status.Next<bool>(&PoolStatus::stalled));
 
   Fields plan(&Plan::events);
-  EXPECT_EQ(plan.Next<absl::Status>(&Plan::strategy_error), absl::OkStatus());
+  EXPECT_EQ(plan.Next<std::optional<std::string>>(&Plan::strategy_error), std::nullopt);
 }
 
 TEST(CompatFields, OfStrategies) {
@@ -127,11 +127,11 @@ TEST(CompatFields, OfPools) {
   EXPECT_TRUE(pool.Next<bool>(&PoolOptions::stall_guard));
   EXPECT_FALSE(pool.Next<bool>(&PoolOptions::keep_drains_on_stop));
   EXPECT_EQ(pool.Next<LimitSchedule>(&PoolOptions::ceiling).windows.size(), 0U);
-  EXPECT_EQ(pool.Next<std::shared_ptr<Quota>>(&PoolOptions::quota), nullptr);
+  EXPECT_FALSE(pool.Next<Shared<Quota>>(&PoolOptions::quota));
   EXPECT_EQ(pool.Next<QuotaShare>(&PoolOptions::share), QuotaShare());
   EXPECT_EQ(pool.Next<std::optional<Duration>>(&PoolOptions::max_instance_age), std::nullopt);
   EXPECT_EQ(pool.Next<std::optional<Duration>>(&PoolOptions::billing_period), std::nullopt);
-  EXPECT_EQ(pool.Next<std::shared_ptr<Journal>>(&PoolOptions::journal), nullptr);
+  EXPECT_FALSE(pool.Next<Shared<Journal>>(&PoolOptions::journal));
 
   Fields config(&Config::keys);
   EXPECT_TRUE(config.Next<std::vector<std::string>>(&Config::warnings).empty());

@@ -4,7 +4,7 @@
 if(NOT BELLOWS_TEST_DOCS OR NOT TARGET bellows_cli)
   return()
 endif()
-foreach(library IN ITEMS spdlog prometheus kubernetes testing)
+foreach(library IN ITEMS spdlog prometheus promql kubernetes testing)
   if(NOT TARGET bellows::${library})
     return()
   endif()

@@ -8,8 +8,12 @@ foreach(source IN LISTS fuzzers)
   if(name MATCHES "^hpa" AND NOT TARGET bellows::kubernetes)
     continue()
   endif()
+  if(name MATCHES "^promql" AND NOT TARGET bellows::promql)
+    continue()
+  endif()
   bellows_add_program(${target} SOURCES ${source} LINK bellows::bellows
-    $<TARGET_NAME_IF_EXISTS:bellows::sim> $<TARGET_NAME_IF_EXISTS:bellows::kubernetes>)
+    $<TARGET_NAME_IF_EXISTS:bellows::sim> $<TARGET_NAME_IF_EXISTS:bellows::kubernetes>
+    $<TARGET_NAME_IF_EXISTS:bellows::promql>)
   if(BELLOWS_BUILD_FUZZERS)
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers ${target})

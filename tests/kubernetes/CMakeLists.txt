@@ -12,19 +12,12 @@ bellows_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/hazards)
 bellows_add_test(kubernetes_hazards LABEL hazards SOURCES ${sources}
                  LINK bellows::kubernetes CURL::libcurl ${CMAKE_DL_LIBS})
 
-if(NOT TARGET kubernetes_scaler)
-  bellows_add_program(kubernetes_scaler SOURCES ${PROJECT_SOURCE_DIR}/examples/kubernetes_scaler.cc
-                      LINK bellows::kubernetes)
-endif()
-
 # One process, which starts one server for all of its tests and stops it.
 bellows_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/live)
 bellows_add_program(kubernetes_test SOURCES ${sources}
   LINK bellows::kubernetes absl::strings absl::time fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
-add_dependencies(kubernetes_test kubernetes_scaler)
 target_include_directories(kubernetes_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(kubernetes_test PRIVATE -O0)
-target_compile_definitions(kubernetes_test PRIVATE
-  BELLOWS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BELLOWS_BIN_DIR="$<TARGET_FILE_DIR:kubernetes_scaler>")
+target_compile_definitions(kubernetes_test PRIVATE BELLOWS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_test(NAME Kubernetes.RealServer COMMAND kubernetes_test)
 set_tests_properties(Kubernetes.RealServer PROPERTIES LABELS "kubernetes;hazards" TIMEOUT 900)

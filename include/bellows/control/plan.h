@@ -4,11 +4,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "bellows/model/decision.h"
 #include "bellows/model/explain.h"
 #include "bellows/model/time.h"
@@ -111,8 +111,8 @@ struct Plan {
   std::vector<Action> actions{};
   // Since the previous plan, so the outcome of an action shows in the plan after it.
   std::vector<Event> events{};
-  // Set if the strategy threw. The round was then blind.
-  absl::Status strategy_error{};
+  // Set if the strategy threw, and says what. The round was then blind.
+  std::optional<std::string> strategy_error{};
 };
 
 }  // namespace bellows

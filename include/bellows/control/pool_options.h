@@ -12,6 +12,7 @@
 #include "absl/status/status.h"
 #include "bellows/control/limit_schedule.h"
 #include "bellows/control/quota.h"
+#include "bellows/control/shared.h"
 #include "bellows/model/snapshot.h"
 #include "bellows/model/time.h"
 #include "bellows/rules/backoff.h"
@@ -107,7 +108,7 @@ struct PoolOptions {
   LimitSchedule ceiling{};
   // A limit shared with other pools. They can borrow what this one leaves, but it may have to wait
   // for their drains to get that back. It cannot change: an update may leave it null.
-  std::shared_ptr<Quota> quota{};
+  Shared<Quota> quota{};
   QuotaShare share{};
 
   // A pool with only a count refuses these two, since it cannot be told which instance to end.
@@ -122,7 +123,7 @@ struct PoolOptions {
 
   // Records every round; see journal.h. The past can then be explained and replayed, for about
   // 2 microseconds and 600 bytes a round. An update that leaves it null keeps the present one.
-  std::shared_ptr<Journal> journal{};
+  Shared<Journal> journal{};
 };
 
 // Names every field that is out of range, with its value and what is allowed.

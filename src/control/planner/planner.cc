@@ -26,7 +26,7 @@ class Planner::Impl {
   absl::Status Next(const Snapshot& snapshot, Now now, Plan& plan) {
     plan.actions.clear();
     plan.events.clear();
-    plan.strategy_error = absl::OkStatus();
+    plan.strategy_error.reset();
     if (recorder_) BeginRecord();
     if (absl::Status status = Admit(snapshot); !status.ok()) {
       plan.decision = internal::FailedRound(last_instances_, "the snapshot is inconsistent");
@@ -52,7 +52,9 @@ class Planner::Impl {
     context.now = {.steady = planner.now, .wall = now.wall};
     context.after_gap = planner.after_gap || leaves_standby || memory_.strategy_missed_round;
     context.totals_in_doubt = doubt.has_value();
-    Proposal proposal = Ask(snapshot, context, plan.strategy_error);
+    absl::Status strategy_error;
+    Proposal proposal = Ask(snapshot, context, strategy_error);
+    if (!strategy_error.ok()) plan.strategy_error.emplace(strategy_error.message());
     if (doubt) internal::Distrust(proposal, *doubt, context.current_instances);
     plan.decision = memory_.guards.Apply(proposal, snapshot, census, bounds, planner);
     const std::optional<internal::QuotaExchange> quota =
@@ -67,11 +69,11 @@ class Planner::Impl {
     memory_.occupied_instances = OccupiedAfter(plan, census);
     TakeEvents(plan.events);
     if (recorder_) {
-      recorder_->NoteRound({now, &snapshot, &proposal, quota, plan, plan.strategy_error});
+      recorder_->NoteRound({now, &snapshot, &proposal, quota, plan, strategy_error});
       TellOfLoss(plan.events);
     }
     // A caller may skip the actions of a round that failed.
-    return plan.actions.empty() ? plan.strategy_error : absl::OkStatus();
+    return plan.actions.empty() ? strategy_error : absl::OkStatus();
   }
 
   void Confirm(const Action& action, const absl::Status& outcome) {

@@ -32,7 +32,7 @@ RoundReport RoundRunner::Run(Now now, bool paused, const std::optional<RoundRepo
   absl::Status error = Observe(paused, snapshot);
   if (error.ok()) {
     error = planner_.Next(snapshot, now, plan);
-    error.Update(plan.strategy_error);
+    if (plan.strategy_error) error.Update(absl::InternalError(*plan.strategy_error));
     // Only a snapshot from after its drain began can prove an instance idle. And one that ends by
     // design may be gone by the next round, without ever having been seen.
     const bool look_again = std::ranges::any_of(plan.actions, [&](const Action& action) {

@@ -12,6 +12,7 @@
 #include "control/planner/snapshot_check.h"
 #include "journal/reading/reader.h"
 #include "journal/writing/json_writer.h"
+#include "sim/history/unkept_totals.h"
 
 namespace bellows::internal {
 namespace {
@@ -115,6 +116,10 @@ class HistoryBuilder {
                           .ready_instances = ToCount(round.status.ready_instances),
                           .launches = std::exchange(launches_, LaunchesOf(round)),
                           .load = round.snapshot->load};
+    // Someone else launches then, which shows only in the size.
+    if (round.decision.dry_run && !history_.steps.empty()) {
+      step.launches = std::max(step.instances - history_.steps.back().instances, 0);
+    }
     if (step.load && step.load->totals) {
       const LoadTotals totals = *step.load->totals;
       step.load->totals = AddedSince(totals_.value_or(totals), totals);
@@ -168,6 +173,7 @@ absl::StatusOr<History> ReadHistory(const std::string& path, const std::string& 
     return absl::InvalidArgumentError(Printable(path) +
                                       " needs a checkpoint and two rounds that saw the pool");
   }
+  FillInUnkeptTotals(history);
   history.warnings = std::move(contents.warnings);
   return std::move(history);
 }

@@ -45,6 +45,8 @@ struct History {
   // From a launch to the round that found it ready. A pool with only a count has none.
   std::vector<Duration> boots{};
   bool has_totals = false;
+  // Otherwise some are worked out from the gauges, and no late job proves nothing.
+  bool has_every_total = true;
   bool policy_changed = false;
   // Rounds in which a ceiling or a quota lowered the target.
   std::int64_t capped_rounds = 0;

@@ -170,7 +170,7 @@ std::optional<Seconds> BootAsSeen(const History& history) {
   for (std::size_t i = 1; i < history.steps.size(); ++i) {
     const History::Step& step = history.steps[i];
     booting += step.booting_instances * Seconds(step.until - step.from);
-    // By the size, since in a dry run someone else launches.
+    // By the size too, since someone else may launch.
     launches += std::max(step.instances - history.steps[i - 1].instances, step.launches);
   }
   if (booting == Seconds() || launches == 0) return std::nullopt;

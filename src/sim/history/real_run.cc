@@ -37,7 +37,7 @@ bool CountsLateJobs(const History& history, const WaitObjective& objective) {
     if (added.late_starts > 0 || added.abandoned > 0) return true;
     saw_a_long_wait = saw_a_long_wait || step.load->oldest_wait > objective.wait;
   }
-  return history.has_totals && !saw_a_long_wait;
+  return history.has_totals && history.has_every_total && !saw_a_long_wait;
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ std::string MarksText(const RoundTally& tally) {
 std::string MoneyText(double amount) {
   if (amount < 100) return fmt::format("{:.2f}", amount);
   std::string digits = fmt::format("{:.0f}", amount);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 

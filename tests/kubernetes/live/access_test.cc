@@ -1,5 +1,5 @@
 #include "kubernetes/live/cluster.h"
-#include "kubernetes/live/process.h"
+#include "support/process.h"
 
 namespace bellows::kubernetes_live {
 
@@ -23,7 +23,7 @@ class Access : public ClusterTest {
 
 TEST_F(Access, TheDocumentedRightsScaleOneWorkloadAndSeeItsPause) {
   CreateWorkload("Deployment", 2, "other");
-  const Connection account = As(ApplyExampleRbac());
+  const Connection account = As(GrantDocumentedRights());
   wanted_ = 5;
   const auto controller = Control(account, {.name = "web"});
   controller->Tick();
@@ -36,7 +36,7 @@ TEST_F(Access, TheDocumentedRightsScaleOneWorkloadAndSeeItsPause) {
 }
 
 TEST_F(Access, TheRuleForTheScaleIsEnoughAlone) {
-  const Connection account = As(ApplyExampleRbac());
+  const Connection account = As(GrantDocumentedRights());
   Patch(Path({.name = "web"}), R"({"metadata": {"annotations": {"bellows/paused": "true"}}})");
   Call("PATCH", Path("rbac.authorization.k8s.io/v1", "roles/web-scaler"),
        R"([{"op": "remove", "path": "/rules/2"}, {"op": "remove", "path": "/rules/1"}])",
@@ -71,12 +71,12 @@ TEST_F(Access, AServerThatCannotBeVerifiedIsRefused) {
       Fails(Code::kFailedPrecondition, "cannot verify the server's certificate");
   Connection connection = admin_;
   connection.ca_file = files_.path() + "/other.crt";
-  ASSERT_EQ(
-      Process({"/usr/bin/env", "openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
-               "/CN=other", "-keyout", files_.path() + "/other.key", "-out", connection.ca_file},
-              files_.path() + "/openssl.log")
-          .Wait(),
-      0);
+  ASSERT_EQ(support::Process(
+                {"/usr/bin/env", "openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
+                 "/CN=other", "-keyout", files_.path() + "/other.key", "-out", connection.ca_file},
+                files_.path() + "/openssl.log")
+                .Wait(),
+            0);
   const auto pool = Must(OpenWorkload(connection, {.name = "web"}));
   EXPECT_THAT(Look(*pool).status(), unverified);
   files_.Write("other.crt", ReadFile(admin_.ca_file));
@@ -91,7 +91,7 @@ TEST_F(Access, AServerThatCannotBeVerifiedIsRefused) {
 }
 
 TEST_F(Access, APodConfiguresItselfAndFollowsItsToken) {
-  files_.Write("token", ApplyExampleRbac());
+  files_.Write("token", GrantDocumentedRights());
   files_.Write("ca.crt", ReadFile(admin_.ca_file));
   files_.Write("namespace", admin_.namespace_name);
   const PodEnvironment pod("127.0.0.1", admin_.server.substr(admin_.server.rfind(':') + 1));

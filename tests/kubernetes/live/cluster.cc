@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "adapters/kubernetes/yaml_tree.h"
-#include "kubernetes/live/process.h"
+#include "support/process.h"
 
 namespace bellows::kubernetes_live {
 namespace {
@@ -26,11 +26,12 @@ std::string ServerFact(const std::string& file) {
 class ServerEnvironment final : public testing::Environment {
  public:
   void SetUp() override {
-    ASSERT_EQ(Process({kServerScript, "start", ServerFolder(), std::to_string(getpid())}).Wait(),
-              0);
+    ASSERT_EQ(
+        support::Process({kServerScript, "start", ServerFolder(), std::to_string(getpid())}).Wait(),
+        0);
   }
   void TearDown() override {
-    EXPECT_EQ(Process({kServerScript, "stop", ServerFolder()}).Wait(), 0);
+    EXPECT_EQ(support::Process({kServerScript, "stop", ServerFolder()}).Wait(), 0);
   }
 };
 
@@ -54,7 +55,7 @@ void ClusterTest::SetUp() {
 }
 
 void ClusterTest::Server(const std::string& command) {
-  if (Process({kServerScript, command, ServerFolder()}).Wait() != 0) {
+  if (support::Process({kServerScript, command, ServerFolder()}).Wait() != 0) {
     throw std::runtime_error("server.sh " + command + " failed");
   }
 }
@@ -132,8 +133,8 @@ std::string ClusterTest::Token(const std::string& account) {
   return reply.at("status").at("token").get<std::string>();
 }
 
-std::string ClusterTest::ApplyExampleRbac() {
-  Apply(ReadFile(BELLOWS_SOURCE_DIR "/examples/kubernetes_scaler_rbac.yaml"));
+std::string ClusterTest::GrantDocumentedRights() {
+  Apply(ReadFile(BELLOWS_SOURCE_DIR "/tests/kubernetes/manifests/rights.yaml"));
   Connection account = admin_;
   account.token = Token("web-scaler");
   const auto pool = Must(OpenWorkload(account, {.name = "web"}));

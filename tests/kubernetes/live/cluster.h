@@ -44,8 +44,8 @@ class ClusterTest : public testing::Test {
 
   // Creates the service account, and returns a new token for it.
   std::string Token(const std::string& account);
-  // Applies the example's RBAC manifest, and waits until it is in force. Returns a token.
-  std::string ApplyExampleRbac();
+  // Waits until they are in force. Returns a token.
+  std::string GrantDocumentedRights();
 
   // A controller that always wants `wanted_` instances.
   std::unique_ptr<Controller> Control(const Connection& connection, const WorkloadOptions& workload,

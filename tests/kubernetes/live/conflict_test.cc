@@ -58,7 +58,7 @@ TEST_F(Conflicts, AnyChangeOfIntentStillWins) {
 
 TEST_F(Conflicts, TheRightToTheScaleIsEnoughToTellThemApart) {
   Connection account = admin_;
-  account.token = ApplyExampleRbac();
+  account.token = GrantDocumentedRights();
   Call("PATCH", Path("rbac.authorization.k8s.io/v1", "roles/web-scaler"),
        R"([{"op": "remove", "path": "/rules/1"}])", "application/json-patch+json");
   ASSERT_TRUE(

@@ -28,7 +28,7 @@ class Elections : public ClusterTest {
 TEST_F(Elections, RacingCopiesNeverLeadAtOnceEvenIfTheLeaseIsDeleted) {
   CreateWorkload("Deployment", 2);
   Connection account = admin_;
-  account.token = ApplyExampleRbac();
+  account.token = GrantDocumentedRights();
   // This one renews too seldom to notice soon that its lease has gone.
   const Time start = std::chrono::steady_clock::now();
   const auto first = Must(Election::Join(account, {.lease_name = "web-scaler",

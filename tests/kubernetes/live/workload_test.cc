@@ -113,7 +113,7 @@ TEST_F(Workloads, AClusterScopedResourceIsScaledAndPaused) {
   // Rights within a namespace do not reach it.
   CreateWorkload("Deployment", 2);
   Connection account = admin_;
-  account.token = ApplyExampleRbac();
+  account.token = GrantDocumentedRights();
   Patch(Path("rbac.authorization.k8s.io/v1", "roles/web-scaler"),
         R"({"rules": [{"apiGroups": ["example.com"], "resources": ["*"], "verbs": ["*"]}]})");
   const auto limited = Must(OpenWorkload(account, farm));

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace bellows::kubernetes_live {
+namespace bellows::support {
 
 // A child that outlives neither this object nor this process.
 class Process {
@@ -31,7 +31,7 @@ class Process {
       dup2(file, STDOUT_FILENO);
       dup2(file, STDERR_FILENO);
     }
-    execv(argv[0], argv.data());
+    execvp(argv[0], argv.data());
     _exit(127);
   }
   Process(const Process&) = delete;
@@ -56,4 +56,4 @@ class Process {
   pid_t pid_ = 0;
 };
 
-}  // namespace bellows::kubernetes_live
+}  // namespace bellows::support

@@ -1,5 +1,4 @@
-# All that kubernetes_scaler needs to scale the Deployment "web". Apply it in that Deployment's
-# namespace, and give the scaler's pods `serviceAccountName: web-scaler`.
+# The rights that docs/kubernetes.md lists, for the Deployment "web".
 apiVersion: v1
 kind: ServiceAccount
 metadata:
