@@ -40,7 +40,7 @@ std::shared_ptr<const HpaWatch::Listing> HpaWatch::ListingOf(internal::ApiClient
   }
   const auto listing = std::make_shared<Listing>(Listing{.asked = now});
   listing->status = api.List(
-      {.path = api.Path("autoscaling/v2", "horizontalpodautoscalers")}, [&](const auto& hpa) {
+      {.path = api.Path("autoscaling/v1", "horizontalpodautoscalers")}, [&](const auto& hpa) {
         listing->hpas.push_back({JsonTextAt(hpa, {"metadata", "name"}),
                                  JsonTextAt(hpa, {"spec", "scaleTargetRef", "kind"}),
                                  JsonTextAt(hpa, {"spec", "scaleTargetRef", "name"})});

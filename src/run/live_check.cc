@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "base/status.h"
 #include "bellows/control/controller.h"
@@ -27,7 +28,33 @@ struct Right {
   std::string resource{};
   std::string subresource{};
   std::string name{};
+  Verdict if_refused = Verdict::kWarning;
+  // Completes "refused, so ...".
+  std::string_view consequence{};
 };
+
+std::vector<Right> WorkloadRights(const PoolSpec& spec) {
+  using enum Verdict;
+  const std::string& name = spec.workload.name;
+  const std::string& resource = spec.workload.resource;
+  const std::string& api = spec.workload.api_version;
+  const std::string group = api.find('/') == std::string::npos ? "" : api.substr(0, api.find('/'));
+  std::vector<Right> rights = {
+      {"get", group, resource, "scale", name, kFailed, "it cannot be observed"},
+      {"patch", group, resource, "scale", name, spec.dry_run ? kWarning : kFailed,
+       "only a dry run works"},
+      {"get", group, resource, "", name, kWarning, "pauses, readiness and rollouts are ignored"},
+      {"list", "autoscaling", "horizontalpodautoscalers", "", "", kWarning,
+       "bellows may fight an HPA"},
+      spec.HasPodQuery() ? Right{"list", "", "pods", "", "", kFailed, "a pod_query has no answer"}
+                         : Right{"list", "", "pods", "", "", kWarning,
+                                 "terminating pods do not count against a quota"}};
+  if (spec.ChoosesVictims()) {
+    rights.push_back(
+        {"patch", "", "pods", "", "", kWarning, "Kubernetes picks the pods to delete"});
+  }
+  return rights;
+}
 
 class LiveCheck {
  public:
@@ -38,8 +65,8 @@ class LiveCheck {
     if (!lease_.empty()) {
       print_(fmt::format("the lease {}/{}\n", cluster_.api.namespace_name(), lease_));
       for (const char* verb : {"get", "create", "update"}) {
-        RETURN_IF_ERROR(Try(cluster_.api, {verb, "coordination.k8s.io", "leases", "", lease_},
-                            Verdict::kFailed, "no copy can lead"));
+        RETURN_IF_ERROR(Try(cluster_.api, {verb, "coordination.k8s.io", "leases", "", lease_,
+                                           Verdict::kFailed, "no copy can lead"}));
       }
     }
     for (const auto& [name, spec] : file.pools) {
@@ -65,8 +92,7 @@ class LiveCheck {
   }
 
   // Fails only if the server cannot be asked, which would be the same for every right.
-  absl::Status Try(internal::ApiClient api, const Right& right, Verdict if_refused,
-                   std::string_view consequence) {
+  absl::Status Try(internal::ApiClient api, const Right& right) {
     nlohmann::json review;
     review["spec"]["resourceAttributes"] = {{"namespace", api.namespace_name()},
                                             {"verb", right.verb},
@@ -82,38 +108,19 @@ class LiveCheck {
     if (!right.subresource.empty()) text += "/" + right.subresource;
     if (!right.name.empty()) text += " " + right.name;
     const bool allowed = answer.At({"status", "allowed"}) == true;
-    Say(allowed ? Verdict::kOk : if_refused,
-        allowed ? text : fmt::format("{}: refused, so {}", text, consequence));
+    Say(allowed ? Verdict::kOk : right.if_refused,
+        allowed ? text : fmt::format("{}: refused, so {}", text, right.consequence));
     return absl::OkStatus();
   }
 
   absl::Status TryRights(const std::string& pool, const PoolSpec& spec) {
-    constexpr Verdict kNeeded = Verdict::kFailed;
-    constexpr Verdict kOptional = Verdict::kWarning;
-    const kubernetes::WorkloadOptions& workload = spec.workload;
-    const std::size_t slash = workload.api_version.find('/');
-    const std::string group =
-        slash == std::string::npos ? "" : workload.api_version.substr(0, slash);
-    const internal::ApiClient api = cluster_.api.In(spec.namespace_name);
-    RETURN_IF_ERROR(Try(api, {"get", group, workload.resource, "scale", workload.name}, kNeeded,
-                        "it cannot be observed"));
-    RETURN_IF_ERROR(Try(api, {"patch", group, workload.resource, "scale", workload.name},
-                        spec.dry_run ? kOptional : kNeeded, "only a dry run works"));
-    RETURN_IF_ERROR(Try(api, {"get", group, workload.resource, "", workload.name}, kOptional,
-                        "pauses, readiness and rollouts are ignored"));
-    RETURN_IF_ERROR(Try(api, {"list", "autoscaling", "horizontalpodautoscalers"}, kOptional,
-                        "bellows may fight an HPA"));
-    RETURN_IF_ERROR(Try(api, {"list", "", "pods"}, spec.HasPodQuery() ? kNeeded : kOptional,
-                        spec.HasPodQuery() ? "a pod_query has no answer"
-                                           : "terminating pods do not count against a quota"));
-    if (spec.ChoosesVictims()) {
-      RETURN_IF_ERROR(
-          Try(api, {"patch", "", "pods"}, kOptional, "Kubernetes picks the pods to delete"));
+    for (const Right& right : WorkloadRights(spec)) {
+      RETURN_IF_ERROR(Try(cluster_.api.In(spec.namespace_name), right));
     }
     if (lease_.empty()) return absl::OkStatus();
     for (const char* verb : {"get", "create", "patch"}) {
-      RETURN_IF_ERROR(Try(cluster_.api, {verb, "", "configmaps", "", StateMapName(lease_, pool)},
-                          kOptional, "a new leader starts cold"));
+      RETURN_IF_ERROR(Try(cluster_.api, {verb, "", "configmaps", "", StateMapName(lease_, pool),
+                                         Verdict::kWarning, "a new leader starts cold"}));
     }
     return absl::OkStatus();
   }

@@ -100,7 +100,7 @@ absl::Status Run(const Options& options) {
   if (std::error_code error; !std::filesystem::is_regular_file(options.path, error)) {
     return absl::InvalidArgumentError(internal::Printable(options.path) + " must be a plain file");
   }
-  // All that can be refused comes before the election, so that a bad start takes no lease.
+  // Before the election, so that a copy with a bad file takes no lease.
   RETURN_IF_ERROR(Check(first).status());
   ASSIGN_OR_RETURN(Cluster cluster, Cluster::Find(options.cluster));
   ASSIGN_OR_RETURN(const std::shared_ptr<Board> board, Board::Create());

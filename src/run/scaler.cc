@@ -71,7 +71,9 @@ void Scaler::Tend() {
   if (!store_) return;
   for (const auto& [name, pool] : running_) {
     if (Clock::now() > until) break;
-    if (pool->TakeSaveIsDue()) Save(name, fleet_->Find(name)->Save()).IgnoreError();
+    if (!pool->TakeSaveIsDue()) continue;
+    unreadable_.contains(name) ? FetchAgain(name)
+                               : Save(name, fleet_->Find(name)->Save()).IgnoreError();
   }
 }
 
@@ -110,6 +112,14 @@ bool Scaler::FetchStates(Time until) {
   return true;
 }
 
+// The right may be granted later, and what was learnt before is then worth a new fleet.
+void Scaler::FetchAgain(const std::string& name) {
+  absl::StatusOr<std::string> state = store_->Fetch(name);
+  if (!state.ok()) return;
+  fetched_[name] = std::move(state);
+  fleet_is_outdated_ = true;
+}
+
 absl::Status Scaler::StartFleet() {
   const auto accessor_of = [this](const PoolOptions& options, Keys& /*keys*/) -> AnyPoolAccessor {
     const std::shared_ptr<WorkloadPool>& pool = wanted_.at(options.name);
@@ -135,7 +145,7 @@ absl::Status Scaler::StartFleet() {
   for (auto& [name, state] : std::exchange(fetched_, {})) {
     if (state.ok()) {
       unreadable_.erase(name);
-      states[name] = *std::move(state);
+      if (!state->empty()) states[name] = *std::move(state);
     } else {
       unreadable_[name] = internal::Prefixed("it is neither read nor saved", state.status());
     }

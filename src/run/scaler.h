@@ -39,6 +39,7 @@ class Scaler {
 
   void FollowElection();
   bool FetchStates(Time until);
+  void FetchAgain(const std::string& name);
   absl::Status StartFleet();
   void Restore(const std::string& name, const std::string& state);
   States StopFleet();
