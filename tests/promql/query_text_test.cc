@@ -44,6 +44,7 @@ TEST(QueryText, FillsInVariablesOnlyInMatchers) {
   };
   EXPECT_EQ(filled(R"(x{a="$pool", b!~"${pool}_1$", c='$pool', d=~`$pool|\$pool`})"),
             R"(x{a="a.\"b", b!~"a\\.\"b_1$", c='a."b', d=~`a\."b|\$pool`})");
+  EXPECT_EQ(filled("sum\u00A0(x{a=\u00A0'$pool\u00A0'})"), "sum (x{a= 'a.\"b\u00A0'})");
   const std::string groups = R"(label_replace(x, "a", "$pool", "b", "(?P<pool>.*)$"))";
   EXPECT_EQ(filled(groups), groups);
 }
@@ -57,6 +58,7 @@ TEST(QueryText, RefusesWhatTheServerWouldMisreadOrWasCutShort) {
       {"sum(x])", "brackets in pairs"},
       {R"(x{a="b})", "quotes in pairs"},
       {"x{a=`$pool`}", "backticks cannot hold"},
+      {"x{a=\u201Cb\u201D}", "straight quotes"},
       {"# nothing", "a query"},
       {std::string(internal::prom::kMaxQueryBytes + 1, 'x'), "at most 16 KiB"}};
   for (const auto& [query, cause] : cases) {

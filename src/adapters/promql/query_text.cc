@@ -24,6 +24,9 @@ constexpr std::array<std::string_view, 6> kGroupingWords = {
 constexpr std::array<std::string_view, 7> kOtherKeywords = {"and",  "or",  "unless", "atan2",
                                                             "bool", "inf", "nan"};
 
+// Text that is copied from a web page has it.
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
 bool IsNameByte(char c) { return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 bool IsQuote(char c) { return c == '"' || c == '\'' || c == '`'; }
 
@@ -42,6 +45,7 @@ std::size_t TokenBytes(std::string_view text) {
     }
     return 0;
   }
+  if (text.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
   if (IsAsciiDigit(first) || first == '.') {
     return LeadingBytes(text, [](char c) { return IsNameByte(c) || c == '.'; });
   }
@@ -149,16 +153,27 @@ absl::StatusOr<std::string> WithVariables(std::string_view query, const Variable
   if (tokens.empty()) return absl::InvalidArgumentError("a query");
   std::string text;
   const char* copied = query.data();
+  const auto replace = [&](std::string_view token, std::string_view with) {
+    text.append(copied, token.data()).append(with);
+    copied = token.data() + token.size();
+  };
   std::string_view previous;
   for (const std::string_view token : tokens) {
+    if (token == kNoBreakSpace) {
+      replace(token, " ");
+      continue;
+    }
+    if (!absl::ascii_isascii(static_cast<unsigned char>(token.front()))) {
+      return absl::InvalidArgumentError(
+          "a query with straight quotes, and only ASCII outside them");
+    }
     if (token == "$") {
       return absl::InvalidArgumentError("a query with $ only in the quotes of a label matcher");
     }
     // These are the ends of =, !=, =~ and !~.
     if (IsQuote(token.front()) && (previous == "=" || previous == "~")) {
       ASSIGN_OR_RETURN(const std::string filled, FilledIn(token, previous == "~", variables));
-      text.append(copied, token.data()).append(filled);
-      copied = token.data() + token.size();
+      replace(token, filled);
     }
     previous = token;
   }
