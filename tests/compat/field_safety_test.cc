@@ -24,9 +24,9 @@ TEST(CompatFieldSafety, KeepsItsFields) {
                                .keep_drains_on_stop = false};
   EXPECT_EQ(Check(options), absl::OkStatus());
   const Plan plan = {.status = {.broken_instances = 0, .stalled = false},
-                     .strategy_error = absl::OkStatus()};
+                     .strategy_error = std::nullopt};
   EXPECT_EQ(plan.status, PoolStatus());
-  const InstanceStatus status = {.managed = true};
+  const InstanceStatus status;
   const Context context = {
       .instances = {&status, 1}, .interval = 15s, .overdue_instances = 0, .totals_in_doubt = true};
   const Snapshot snapshot = {.load = Load{.totals = LoadTotals()}, .instances = {{.id = "a"}}};

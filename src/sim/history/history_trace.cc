@@ -170,7 +170,7 @@ std::optional<Seconds> BootAsSeen(const History& history) {
   for (std::size_t i = 1; i < history.steps.size(); ++i) {
     const History::Step& step = history.steps[i];
     booting += step.booting_instances * Seconds(step.until - step.from);
-    // By the size, since in a dry run someone else launches.
+    // By the size too, since someone else may launch.
     launches += std::max(step.instances - history.steps[i - 1].instances, step.launches);
   }
   if (booting == Seconds() || launches == 0) return std::nullopt;
@@ -224,7 +224,7 @@ absl::StatusOr<StreamedTrace> StreamedTraceOf(const History& history,
 // A boot ends somewhere in the interval before the round that finds it ready. So the middle of that
 // is taken, unless the strategy states a time that agrees with it.
 std::optional<Millis> BootTimeOf(const History& history) {
-  const auto* const adaptive = history.strategy.Find<OwnedAdaptiveOptions>();
+  const auto* const adaptive = history.strategy.Find<AdaptiveRecipe>();
   std::optional<Seconds> boot;
   if (adaptive != nullptr) boot = adaptive->options.boot_time;
   if (const std::optional<Seconds> seen = BootAsSeen(history)) {

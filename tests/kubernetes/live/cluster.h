@@ -4,10 +4,9 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 
-#include "adapters/kubernetes/http.h"
+#include "adapters/http/client.h"
 #include "bellows/adapters/kubernetes/workload.h"
 #include "bellows/control/controller.h"
 #include "kubernetes/support.h"
@@ -45,8 +44,8 @@ class ClusterTest : public testing::Test {
 
   // Creates the service account, and returns a new token for it.
   std::string Token(const std::string& account);
-  // Applies the example's RBAC manifest, and waits until it is in force. Returns a token.
-  std::string ApplyExampleRbac();
+  // Waits until they are in force. Returns a token.
+  std::string GrantDocumentedRights();
 
   // A controller that always wants `wanted_` instances.
   std::unique_ptr<Controller> Control(const Connection& connection, const WorkloadOptions& workload,
@@ -57,7 +56,7 @@ class ClusterTest : public testing::Test {
   int wanted_ = 0;
 
  private:
-  std::optional<internal::HttpSession> session_;
+  std::shared_ptr<internal::HttpClient> http_;
 };
 
 }  // namespace bellows::kubernetes_live
