@@ -7,8 +7,10 @@
 #   server.sh stop DIR
 #   server.sh stop-api DIR       kill the API server alone
 #   server.sh start-api DIR      bring it back on the same port
+#   server.sh controllers DIR    add those that turn a Deployment into pods, until the stop
 #
-# After a start, DIR has the files url, ca.crt and admin.token.
+# After a start, DIR has the files url, ca.crt and admin.token. If it had a client-ca.crt before,
+# the server accepts the client certificates which that has signed.
 # BELLOWS_KUBERNETES_CACHE names the cache folder; the default is ~/.cache/bellows/kubernetes.
 set -euo pipefail
 
@@ -16,6 +18,7 @@ readonly cache=${BELLOWS_KUBERNETES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/bello
 readonly release=1.34
 readonly etcd=$cache/etcd/usr/bin/etcd
 readonly apiserver=$cache/$release/bin/kube-apiserver
+readonly controller_manager=$cache/$release/bin/kube-controller-manager
 readonly patience_seconds=240
 
 fail() {
@@ -106,18 +109,37 @@ api_ready() {
 }
 
 start_api() {
-  local url
+  local url clients=()
   url=$(<url)
+  if [[ -f client-ca.crt ]]; then clients=(--client-ca-file=client-ca.crt); fi
   rm -f api.log
   launch api "$apiserver" --etcd-servers="$(<etcd.url)" --cert-dir=certs \
     --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port="${url##*:}" \
     --endpoint-reconciler-type=none --service-cluster-ip-range=10.0.0.0/24 \
     --token-auth-file=tokens.csv --authorization-mode=RBAC --service-account-issuer=test \
-    --service-account-key-file=signing.key --service-account-signing-key-file=signing.key
+    --service-account-key-file=signing.key --service-account-signing-key-file=signing.key \
+    "${clients[@]}"
   await api api_ready
 }
 
+# It does not wait for them: they catch up with whatever is made meanwhile.
+start_controllers() {
+  running api || fail "no server is running in $PWD"
+  [[ -x $controller_manager ]] || fail "$controller_manager is missing"
+  umask 077
+  cat >admin.kubeconfig <<END
+current-context: test
+contexts: [{name: test, context: {cluster: test, user: admin}}]
+clusters: [{name: test, cluster: {server: "$(<url)", certificate-authority: ca.crt}}]
+users: [{name: admin, user: {token: "$(<admin.token)"}}]
+END
+  launch controllers "$controller_manager" --kubeconfig=admin.kubeconfig --secure-port=0 \
+    --controllers=deployment-controller,replicaset-controller --leader-elect=false \
+    --kube-api-qps=500 --kube-api-burst=500
+}
+
 stop() {
+  halt controllers
   halt api
   halt etcd
   halt watcher
@@ -165,6 +187,7 @@ case ${1:-}:$# in
   stop:2) cd "$2" && stop ;;
   stop-api:2) cd "$2" && halt api ;;
   start-api:2) cd "$2" && { running api || start_api; } ;;
+  controllers:2) cd "$2" && { running controllers || start_controllers; } ;;
   *)
     sed -n '2,/^set /s/^# \?//p' "$self" >&2
     exit 2
