@@ -73,7 +73,7 @@ class Copies(Case):
         follower.process.send_signal(signal.SIGCONT)
         web.await_size(5)
         wait_for("the refused bytes to be kept",
-                 lambda: self.tenant.call("GET", state)["binaryData"].get("refused") == junk)
+                 lambda: ("refused", junk) in self.tenant.call("GET", state)["binaryData"].items())
 
     def test_a_leader_frozen_in_mid_round_does_not_act_when_it_wakes(self) -> None:
         web = self.deploy(replicas=1, queued=1)

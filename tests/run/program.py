@@ -66,7 +66,7 @@ class Copy:
         return wait_for("a round without problems", probe)
 
     def await_in_charge(self, in_charge: bool = True) -> None:
-        wait_for(f"in_charge to be {in_charge}", lambda: self.overview()["in_charge"] == in_charge)
+        wait_for(f"in_charge to be {in_charge}", lambda: self.overview()["in_charge"] is in_charge)
 
     def await_status(self, path: str, status: int) -> None:
         wait_for(f"{status} from {path}", lambda: self.get(path)[0] == status)

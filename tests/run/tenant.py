@@ -87,7 +87,7 @@ class Tenant:
             "namespace": self.namespace, "verb": verb, "group": rule["apiGroups"][0],
             "resource": resource, "subresource": subresource,
             "name": rule.get("resourceNames", [""])[-1]}}}
-        wait_for(f"the right to {verb} {resource} to be {allowed}", lambda: allowed == (
+        wait_for(f"the right to {verb} {resource} to be {allowed}", lambda: allowed is (
             self.servers.cluster.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
                                       review)["status"]["allowed"]))
 
