@@ -78,5 +78,6 @@ class CheckLive(Case):
                 said, complaints = self.check(file)
                 about = [c for c in complaints if re.search(rf"\b{verb}\b.*\b{resource}\b", c)]
                 self.assertTrue(about, said)
-                if resource in ("deployments/scale", "leases"):
-                    self.assertIn("failed", about[0])
+                needed = resource in ("deployments/scale", "leases") or (
+                    (verb, resource) == ("list", "pods"))
+                self.assertIn("failed" if needed else "warning", about[0])

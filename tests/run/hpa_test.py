@@ -65,7 +65,6 @@ class FromAnHpa(Case):
         web.await_size(3)
         copy.await_sound_round()
 
-        # At once, so that not even the first write after its return gets through.
         self.tenant.create(HPA)
         self.set_queued(web, 5)
         copy.await_problem("old-scaler")

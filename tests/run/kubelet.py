@@ -4,9 +4,14 @@ import json
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from http.client import HTTPException
+from queue import SimpleQueue
 
 from cluster import ApiError, Cluster, Json
+
+# The server is down, or the pod has gone.
+INTERRUPTIONS = (OSError, HTTPException, ApiError, json.JSONDecodeError)
 
 
 class Kubelet:
@@ -16,7 +21,9 @@ class Kubelet:
         self._pods: dict[str, dict[str, Json]] = {}
         # The most pods that each namespace has had at once.
         self.peak: Counter[str] = Counter()
-        threading.Thread(target=self._follow, daemon=True).start()
+        self._pending: SimpleQueue[tuple[str, str]] = SimpleQueue()
+        for job in (self._follow, self._start_pods):
+            threading.Thread(target=job, daemon=True).start()
 
     def ready_pods(self, namespace: str, app: str) -> list[str]:
         with self._lock:
@@ -33,27 +40,35 @@ class Kubelet:
             {"status": {"phase": "Running", "startTime": since, "conditions": conditions}})
 
     def _follow(self) -> None:
+        # The server ends a watch when it likes, so each begins with a list.
         while True:
-            try:
-                # A watch begins with the pods that there are.
-                with self._cluster.request("GET", "/api/v1/pods?watch=true") as events:
+            with suppress(*INTERRUPTIONS):
+                listed = self._cluster.call("GET", "/api/v1/pods")
+                with self._lock:
+                    self._pods.clear()
+                    for pod in listed["items"]:
+                        self._note("ADDED", pod)
+                since = f"resourceVersion={listed['metadata']['resourceVersion']}"
+                with self._cluster.request("GET", f"/api/v1/pods?watch=true&{since}") as events:
                     for event in map(json.loads, events):
                         if event["type"] != "ERROR":
-                            self._note(event["type"], event["object"])
-            except (OSError, HTTPException, ApiError, json.JSONDecodeError):
-                time.sleep(0.2)
+                            with self._lock:
+                                self._note(event["type"], event["object"])
+            time.sleep(0.2)
 
     def _note(self, change: str, pod: Json) -> None:
         namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
-        with self._lock:
-            pods = self._pods.setdefault(namespace, {})
-            pods[name] = pod
-            if change == "DELETED":
-                del pods[name]
-            self.peak[namespace] = max(self.peak[namespace], len(pods))
+        pods = self._pods.setdefault(namespace, {})
+        pods[name] = pod
+        if change == "DELETED":
+            del pods[name]
+        self.peak[namespace] = max(self.peak[namespace], len(pods))
         if change == "ADDED" and pod["status"]["phase"] == "Pending":
-            try:
+            self._pending.put((namespace, name))
+
+    def _start_pods(self) -> None:
+        # Apart from the watch, which the server cuts off if it lags.
+        while True:
+            namespace, name = self._pending.get()
+            with suppress(*INTERRUPTIONS):
                 self.mark_ready(namespace, name)
-            except ApiError as error:
-                if "NotFound" not in str(error):
-                    raise

@@ -55,6 +55,7 @@ class Manifests(Case):
         file.write_text(text.replace(url, self.prometheus.url))
 
         web = self.deploy(replicas=1, queued=40)
+        web.busy[web.pods()[0]] = 4
         copy = self.start(file, *flags, "--lease-duration", "4s", "--set", "interval=250ms")
         for probe in ("livenessProbe", "readinessProbe"):
             copy.await_status(container[probe]["httpGet"]["path"], 200)

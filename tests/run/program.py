@@ -19,7 +19,7 @@ class Copy:
     def _find_port(self) -> re.Match[str] | None:
         if self.process.poll() is not None:
             raise AssertionError(f"it exited with {self.process.returncode}")
-        return re.search(r"(?:listen|serv)ing .*127\.0\.0\.1:(\d+)\D", self.log.read_text())
+        return re.search(r"listening on 127\.0\.0\.1:(\d+)\D", self.log.read_text())
 
     def get(self, path: str) -> tuple[int, str]:
         return fetch(self.port, path)
