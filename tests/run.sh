@@ -17,12 +17,16 @@ cmake --preset release -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}" >/dev/null
 cmake --build --preset release --parallel "$(nproc)"
 
 left_out=()
-tests/kubernetes/server.sh installed || left_out=(--label-exclude '^kubernetes$')
+if tests/kubernetes/server.sh installed; then
+  need_packages python3:/usr/bin/python3 util-linux:setpriv
+else
+  left_out=(--label-exclude '^(kubernetes|run)$')
+fi
 status=0
 # Many tests mostly wait for a process, so more of them run than there are cores.
 ctest --preset release --parallel $(($(nproc) + 1)) "${left_out[@]}" "$@" || status=$?
 if ((${#left_out[@]} > 0)); then
-  echo "The tests labelled kubernetes were left out: they need kube-apiserver and etcd," \
+  echo "The tests labelled kubernetes and run were left out: they need Kubernetes' servers," \
     "which tests/kubernetes/server.sh install provides."
 fi
 exit $status

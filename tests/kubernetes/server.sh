@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A real kube-apiserver and etcd on loopback, for tests. Linux only.
 #
-#   server.sh installed          exit with 0 if both programs are there, else with 1
+#   server.sh installed          exit with 0 if the programs are there, else with 1
 #   server.sh install            put them in the cache folder; needs apt-get and micromamba
 #   server.sh start DIR [PID]    start both, with their files in DIR; stop when process PID ends
 #   server.sh stop DIR
@@ -26,7 +26,7 @@ fail() {
   exit 1
 }
 
-installed() { [[ -x $etcd && -x $apiserver ]]; }
+installed() { [[ -x $etcd && -x $apiserver && -x $controller_manager ]]; }
 
 # Debian's package is unpacked, not installed, so there is no system service and no need for root.
 install_etcd() (
@@ -40,7 +40,7 @@ install_etcd() (
 install() {
   mkdir -p "$cache"
   [[ -x $etcd ]] || install_etcd
-  if [[ ! -x $apiserver ]]; then
+  if ! installed; then
     command -v micromamba >/dev/null || fail "kube-apiserver needs micromamba, which is not on PATH"
     rm -rf "${cache:?}/$release"
     micromamba create --yes --quiet --prefix "$cache/$release" \
@@ -125,7 +125,6 @@ start_api() {
 # It does not wait for them: they catch up with whatever is made meanwhile.
 start_controllers() {
   running api || fail "no server is running in $PWD"
-  [[ -x $controller_manager ]] || fail "$controller_manager is missing"
   umask 077
   cat >admin.kubeconfig <<END
 current-context: test
