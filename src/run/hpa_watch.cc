@@ -39,12 +39,13 @@ std::shared_ptr<const HpaWatch::Listing> HpaWatch::ListingOf(internal::ApiClient
       return known;
   }
   const auto listing = std::make_shared<Listing>(Listing{.asked = now});
-  listing->status = api.List(
-      {.path = api.Path("autoscaling/v1", "horizontalpodautoscalers")}, [&](const auto& hpa) {
-        listing->hpas.push_back({JsonTextAt(hpa, {"metadata", "name"}),
-                                 JsonTextAt(hpa, {"spec", "scaleTargetRef", "kind"}),
-                                 JsonTextAt(hpa, {"spec", "scaleTargetRef", "name"})});
-      });
+  listing->status =
+      api.List({.path = api.Path("autoscaling/v1", "horizontalpodautoscalers")},
+               internal::ListSource::kStore, [&](const auto& hpa) {
+                 listing->hpas.push_back({JsonTextAt(hpa, {"metadata", "name"}),
+                                          JsonTextAt(hpa, {"spec", "scaleTargetRef", "kind"}),
+                                          JsonTextAt(hpa, {"spec", "scaleTargetRef", "name"})});
+               });
   const std::lock_guard lock(mutex_);
   return by_namespace_[api.namespace_name()] = listing;
 }

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <pthread.h>
 
 #include <csignal>
@@ -40,6 +41,14 @@ class Signals {
  private:
   sigset_t awaited_{};
 };
+
+// glibc gives threads heaps of their own, and each keeps the most that it has ever held. Ours
+// mostly wait for a server, so they can share one.
+void ShareOneHeap() {
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);
+#endif
+}
 
 absl::StatusOr<Settings> SettingsOf(const absl::StatusOr<std::string>& bytes,
                                     const Options& options) {
@@ -93,6 +102,7 @@ class LeaseWatch {
 }  // namespace
 
 absl::Status Run(const Options& options) {
+  ShareOneHeap();
   const Signals signals;
   FileWatch file(options.path);
   ASSIGN_OR_RETURN(const Settings first, SettingsOf(file.Read(), options));

@@ -23,6 +23,17 @@ class Scaling(Case):
         copy.await_rounds()
         self.assertEqual(web.resizes(), 1)
 
+    def test_lists_pods_that_do_not_fit_one_reply(self) -> None:
+        web = self.deploy(replicas=10, queued=0)
+        bulk = {"metadata": {"annotations": {"bulk": "x" * 250_000}}}
+        for pod in web.pods():
+            self.tenant.call("PATCH", f"pods/{pod}", bulk)
+        web.busy = dict.fromkeys(web.pods()[1:], 1)
+        self.await_scrape(f"sum(jobs_running{{{web.labels}}})", 9)
+        self.start(self.configure(ACTING))
+        web.await_size(9)
+        self.assertEqual(web.pods(), sorted(web.busy))
+
     def test_two_workloads_share_a_quota(self) -> None:
         self.tenant.grant_also("api")
         web, api = self.deploy(1, queued=9), self.deploy(1, queued=1, name="api")

@@ -92,17 +92,26 @@ absl::StatusOr<ApiObject> ApiClient::Call(const ApiRequest& request) {
                   object.status());
 }
 
-absl::Status ApiClient::List(const ApiRequest& request,
+absl::Status ApiClient::List(const ApiRequest& request, ListSource source,
                              const std::function<void(const nlohmann::json& item)>& each) {
-  constexpr int kPageItems = 50;
   constexpr int kMostItems = 10'000;
+  int page_items = 64;
   std::string next;
-  for (int items = 0; items < kMostItems; items += kPageItems) {
+  for (int items = 0; items < kMostItems;) {
+    // A cache gives all items at once, whatever the limit.
+    const bool cached = std::exchange(source, ListSource::kStore) == ListSource::kCache;
     ApiRequest page_request = request;
     page_request.parameters +=
-        fmt::format("{}limit={}&continue={}", request.parameters.empty() ? "" : "&", kPageItems,
-                    PercentEncoded(next));
-    ASSIGN_OR_RETURN(const ApiObject page, Call(page_request));
+        fmt::format("{}limit={}&{}", request.parameters.empty() ? "" : "&", page_items,
+                    cached ? "resourceVersion=0" : "continue=" + PercentEncoded(next));
+    absl::StatusOr<ApiObject> reply = Call(page_request);
+    const bool too_large = absl::IsResourceExhausted(reply.status()) && !quiet_until_;
+    if (too_large && page_items > 1) {
+      if (!cached) page_items /= 4;
+      continue;
+    }
+    ASSIGN_OR_RETURN(const ApiObject page, std::move(reply));
+    items += page_items;
     if (!page.At({"items"}).is_array()) {
       return absl::DataLossError(
           fmt::format("kubernetes: GET {}: the reply is not a list", request.path));

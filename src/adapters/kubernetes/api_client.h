@@ -57,6 +57,11 @@ struct ApiObject {
   bool created = false;
 };
 
+enum class ListSource : std::uint8_t {
+  kStore,  // Up to date, but for a few items the server may read all of the namespace from etcd.
+  kCache,  // Far cheaper for the server, and may be a moment behind.
+};
+
 class ApiClient {
  public:
   static absl::StatusOr<ApiClient> Create(const kubernetes::Connection& connection);
@@ -75,7 +80,7 @@ class ApiClient {
   // docs/kubernetes.md lists the status for each reply.
   absl::StatusOr<ApiObject> Call(const ApiRequest& request);
   // Gets a list page by page, so that no reply is too large. Refuses one of over 10,000 items.
-  absl::Status List(const ApiRequest& request,
+  absl::Status List(const ApiRequest& request, ListSource source,
                     const std::function<void(const nlohmann::json& item)>& each);
 
  private:

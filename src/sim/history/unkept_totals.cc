@@ -51,6 +51,36 @@ class DerivedCount {
 // Within an int, so that sums of a few cannot overflow.
 std::int64_t Jobs(std::int64_t count) { return ToCount(count); }
 
+// Works out what is not kept from what is, and from the gauges at a step's two ends.
+class MissingTotals {
+ public:
+  explicit MissingTotals(KeptTotals kept) : kept_(kept) {}
+
+  void FillIn(LoadTotals& added, const Load& from, const Load& to, Seconds length) {
+    // Jobs that arrived but did not start, and those that started but did not end.
+    const std::int64_t unstarted = Jobs(to.queued) - Jobs(from.queued) + Jobs(added.abandoned);
+    const std::int64_t unfinished = Jobs(to.busy_slots) - Jobs(from.busy_slots);
+    if (!kept_.starts) {
+      added.starts = starts_.Next(kept_.arrivals ? Jobs(added.arrivals) - unstarted
+                                                 : Jobs(added.completions) + unfinished);
+    }
+    if (!kept_.arrivals) added.arrivals = arrivals_.Next(Jobs(added.starts) + unstarted);
+    if (!kept_.completions) added.completions = completions_.Next(Jobs(added.starts) - unfinished);
+    if (!kept_.busy_time && !to.queue_only) {
+      added.busy_time = length / 2 * static_cast<double>(AddCounts(from.busy_slots, to.busy_slots));
+    }
+    if (!kept_.queued_time) {
+      added.queued_time = length / 2 * static_cast<double>(AddCounts(from.queued, to.queued));
+    }
+  }
+
+ private:
+  KeptTotals kept_;
+  DerivedCount arrivals_;
+  DerivedCount starts_;
+  DerivedCount completions_;
+};
+
 }  // namespace
 
 void FillInUnkeptTotals(History& history) {
@@ -63,33 +93,13 @@ void FillInUnkeptTotals(History& history) {
     }
     return;
   }
-  DerivedCount arrivals;
-  DerivedCount starts;
-  DerivedCount completions;
+  MissingTotals missing(kept);
   const History::Step* previous = nullptr;
   for (History::Step& step : history.steps) {
     if (!step.load || !step.load->totals) continue;
     const History::Step* const before = std::exchange(previous, &step);
     if (before == nullptr || !before->load) continue;
-    const Load& from = *before->load;
-    const Load& to = *step.load;
-    LoadTotals& added = *step.load->totals;
-    // Jobs that arrived but did not start, and those that started but did not end.
-    const std::int64_t unstarted = Jobs(to.queued) - Jobs(from.queued) + Jobs(added.abandoned);
-    const std::int64_t unfinished = Jobs(to.busy_slots) - Jobs(from.busy_slots);
-    if (!kept.starts) {
-      added.starts = starts.Next(kept.arrivals ? Jobs(added.arrivals) - unstarted
-                                               : Jobs(added.completions) + unfinished);
-    }
-    if (!kept.arrivals) added.arrivals = arrivals.Next(Jobs(added.starts) + unstarted);
-    if (!kept.completions) added.completions = completions.Next(Jobs(added.starts) - unfinished);
-    const Seconds half = Seconds(step.until - before->until) / 2;
-    if (!kept.busy_time && !to.queue_only) {
-      added.busy_time = half * static_cast<double>(AddCounts(from.busy_slots, to.busy_slots));
-    }
-    if (!kept.queued_time) {
-      added.queued_time = half * static_cast<double>(AddCounts(from.queued, to.queued));
-    }
+    missing.FillIn(*step.load->totals, *before->load, *step.load, step.until - before->until);
   }
   history.has_every_total = kept.starts && kept.completions && kept.busy_time;
 }
