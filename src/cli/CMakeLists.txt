@@ -12,9 +12,8 @@ bellows_add_program(bellows_cli
   LINK bellows::sim absl::strings fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
        Threads::Threads ZLIB::ZLIB)
 set_target_properties(bellows_cli PROPERTIES OUTPUT_NAME bellows)
-# Parsing flags takes no time, and optimising that code takes a lot.
-set_source_files_properties(main.cc PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+# CLI11 is slow to compile, so it goes beside the rest.
+set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET bellows::kubernetes)
   target_link_libraries(bellows_cli PRIVATE bellows::kubernetes)

@@ -62,8 +62,10 @@ absl::StatusOr<std::vector<Pod>> ListPods(internal::ApiClient& api, const std::s
       "&fieldSelector=" + internal::PercentEncoded("status.phase!=Failed,status.phase!=Succeeded");
   std::vector<Pod> pods;
   RETURN_IF_ERROR(api.List(
-      {.path = api.Path("v1", "pods"), .parameters = parameters}, internal::ListSource::kCache,
-      [&](const nlohmann::json& item) {
+      {.path = api.Path("v1", "pods"),
+       .parameters = parameters,
+       .unread = {"managedFields", "spec", "containerStatuses"}},
+      internal::ListSource::kCache, [&](const nlohmann::json& item) {
         const std::optional<InstanceState> state = StateOfPod(item);
         Pod pod = {.name = JsonTextAt(item, {"metadata", "name"})};
         if (!state || !internal::IsDnsName(pod.name)) return;

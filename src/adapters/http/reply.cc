@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 
@@ -36,7 +38,7 @@ absl::StatusCode CodeOfHttpReply(long code) {
 }  // namespace
 
 // The depth is limited because copying and printing JSON both recurse.
-nlohmann::json ParseJsonReply(const std::string& text) {
+nlohmann::json ParseJsonReply(const std::string& text, std::span<const std::string_view> unread) {
   int depth = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -47,7 +49,12 @@ nlohmann::json ParseJsonReply(const std::string& text) {
     if (c == '}' || c == ']') --depth;
     if ((c == '{' || c == '[') && ++depth > kMaxReplyDepth) return nullptr;
   }
-  return nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  using Json = nlohmann::json;
+  const Json::parser_callback_t keep = [&](int /*depth*/, Json::parse_event_t event, Json& parsed) {
+    return event != Json::parse_event_t::key ||
+           std::ranges::count(unread, parsed.get_ref<const std::string&>()) == 0;
+  };
+  return Json::parse(text, unread.empty() ? nullptr : keep, /*allow_exceptions=*/false);
 }
 
 const nlohmann::json& JsonAt(const nlohmann::json& json, std::initializer_list<const char*> keys) {

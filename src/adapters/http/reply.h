@@ -4,7 +4,9 @@
 
 #include <initializer_list>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "adapters/http/client.h"
@@ -13,8 +15,10 @@ namespace bellows::internal {
 
 inline constexpr int kMaxReplyDepth = 64;
 
-// Not an object if the text is malformed or too deep.
-nlohmann::json ParseJsonReply(const std::string& text);
+// Not an object if the text is malformed or too deep. Members with an `unread` name are left out,
+// at any level, which is quicker.
+nlohmann::json ParseJsonReply(const std::string& text,
+                              std::span<const std::string_view> unread = {});
 
 // The value at a path of keys; null if there is none.
 const nlohmann::json& JsonAt(const nlohmann::json& json, std::initializer_list<const char*> keys);

@@ -148,7 +148,8 @@ absl::StatusOr<ApiObject> ApiClient::Exchange(const ApiRequest& request) {
   }
   if (reply.code != 200 && reply.code != 201) return Refusal(reply);
 
-  ApiObject object{.json = ParseJsonReply(reply.body), .created = reply.code == 201};
+  ApiObject object{.json = ParseJsonReply(reply.body, request.unread),
+                   .created = reply.code == 201};
   object.version = object.TextAt({"metadata", "resourceVersion"});
   if (!object.json.is_object()) {
     return absl::DataLossError(

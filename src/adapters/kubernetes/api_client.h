@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "adapters/http/client.h"
@@ -37,6 +38,8 @@ struct ApiRequest {
   // Such as "limit=5", already encoded.
   std::string parameters{};
   std::string body{};
+  // Members of the reply that are large, and of no use to the caller.
+  std::vector<std::string_view> unread = {"managedFields"};
   // Applies if it comes before the connection's timeout.
   Time deadline = Time::max();
   // Sent even while the server has asked for a pause.
