@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "bellows/config/config.h"
@@ -121,6 +122,10 @@ absl::Status RunCheck(const Flags& flags) {
     for (const std::string& warning : fleet.warnings) PrintWarning(warning);
     ASSIGN_OR_RETURN(const std::string text, internal::FleetConfigText(fleet, {}));
     PrintResult(text);
+    if (absl::StrContains(text, "\nhost.")) {
+      PrintResult(
+          "# The host. keys are not checked: they are for the program that reads the file.\n");
+    }
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const Config config, BuildConfig(settings));

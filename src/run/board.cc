@@ -18,8 +18,10 @@
 namespace bellows::run {
 namespace {
 
-std::string ProblemText(const std::string& topic, const absl::Status& status) {
-  return fmt::format("{}: {}", topic, std::string(status.message()));
+std::string ProblemText(const Problem& problem) {
+  return fmt::format(
+      "{}: {}", problem.topic,
+      problem.status.ok() ? "no longer a problem" : std::string(problem.status.message()));
 }
 
 prometheus::ClientMetric GaugeSample(double value,
@@ -64,22 +66,20 @@ void Board::SetPools(const std::map<std::string, std::string>& workloads) {
   for (const auto& [name, entry] : earlier) sinks_->OnRemoved(name);
 }
 
-void Board::NoteProblem(const std::string& pool, const std::string& topic,
-                        const absl::Status& status) {
-  absl::StatusCode before = absl::StatusCode::kOk;
+void Board::NoteProblem(const std::string& pool, const Problem& problem) {
+  Problem before;
   {
     const std::lock_guard lock(mutex_);
     const auto entry = pools_.find(pool);
     if (entry == pools_.end()) return;
-    std::map<std::string, absl::Status>& problems = entry->second.problems;
-    before = std::exchange(problems[topic], status).code();
-    if (status.ok()) problems.erase(topic);
+    std::map<std::string, Problem>& problems = entry->second.problems;
+    before = std::exchange(problems[problem.topic], problem);
+    if (problem.status.ok()) problems.erase(problem.topic);
   }
-  if (status.code() == before) return;
-  const std::string text =
-      status.ok() ? topic + ": no longer a problem" : ProblemText(topic, status);
-  Log(status.ok() ? Level::kInfo : Level::kWarning,
-      internal::Printable(fmt::format("pool {}: {}", pool, text)));
+  const bool is_mild = problem.status.ok() || problem.may_pass;
+  if (problem.status.code() == before.status.code() && (is_mild || !before.may_pass)) return;
+  Log(is_mild ? Level::kInfo : Level::kWarning,
+      internal::Printable(fmt::format("pool {}: {}", pool, ProblemText(problem))));
 }
 
 void Board::SetFileError(absl::Status error) {
@@ -126,8 +126,7 @@ std::string Board::PoolsJson() const {
     json.Member("pool", name);
     json.Member("workload", entry.workload);
     std::vector<std::string> problems;
-    for (const auto& [topic, status] : entry.problems)
-      problems.push_back(ProblemText(topic, status));
+    for (const auto& [topic, problem] : entry.problems) problems.push_back(ProblemText(problem));
     json.Member("problems", problems);
     if (const std::optional<RoundReport>& report = entry.report) {
       json.Member("time", report->now.wall);

@@ -12,6 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "bellows/control/metrics_sink.h"
+#include "run/problem.h"
 
 namespace prometheus {
 class Registry;
@@ -29,7 +30,7 @@ class Board final : public MetricsSink {
   // While no round runs. The workloads by pool; none while this copy is not in charge.
   void SetPools(const std::map<std::string, std::string>& workloads);
   // Logs a problem when it comes, changes its kind, and goes.
-  void NoteProblem(const std::string& pool, const std::string& topic, const absl::Status& status);
+  void NoteProblem(const std::string& pool, const Problem& problem);
   void SetFileError(absl::Status error);
   // The main loop is alive. `lease` is how its last try went, and unset if there is none.
   void Beat(std::optional<absl::Status> lease);
@@ -43,7 +44,7 @@ class Board final : public MetricsSink {
   struct Entry {
     std::string workload{};
     std::optional<RoundReport> report{};
-    std::map<std::string, absl::Status> problems{};
+    std::map<std::string, Problem> problems{};
   };
 
   Board(std::shared_ptr<prometheus::Registry> registry, std::shared_ptr<MetricsSink> sinks);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -38,6 +39,10 @@ class FileWatch {
 
  private:
   absl::StatusOr<std::string> ReadBytes() const {
+    // A pipe would hang, or be empty when it is read again.
+    if (std::error_code error; std::filesystem::is_other(path_, error)) {
+      return absl::InvalidArgumentError("it must be a plain file");
+    }
     return internal::ReadFileHead(path_, kMaxConfigBytes + 1);
   }
 

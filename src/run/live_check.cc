@@ -136,30 +136,29 @@ class LiveCheck {
   absl::Status TryRound(const std::string& name, PoolSpec spec, const Settings& settings) {
     ASSIGN_OR_RETURN(Config config, internal::BuildPoolConfig(name, settings, {}));
     config.pool.dry_run = spec.dry_run = true;
-    const Duration max_age = config.pool.max_signal_age;
     ASSIGN_OR_RETURN(const std::shared_ptr<WorkloadPool> pool,
-                     WorkloadPool::Create(spec, cluster_, servers_, [](auto&&...) {}));
+                     WorkloadPool::Create(
+                         spec, cluster_, servers_, [](auto&&...) {}, nullptr));
     ASSIGN_OR_RETURN(const std::unique_ptr<Controller> controller,
                      Controller::Create(std::move(config.pool), std::move(config.strategy), pool));
     const Decision decision = controller->Tick();
-    for (const promql::Answer& answer : pool->answers()) SayAnswer(answer, max_age);
+    for (const promql::Answer& answer : pool->answers()) SayAnswer(answer);
     RETURN_IF_ERROR(controller->last_report().value_or(RoundReport()).error);
     Say(decision.blind ? Verdict::kFailed : Verdict::kOk, Explain(decision));
     return absl::OkStatus();
   }
 
-  void SayAnswer(const promql::Answer& answer, Duration max_age) {
+  void SayAnswer(const promql::Answer& answer) {
     std::string text = std::string(answer.status.message());
     if (answer.status.ok() && answer.series == 0) {
-      text = "no series, which is sound while no pod is ready or nothing is queued";
+      text = "no series, which is sound while there is no pod or nothing is queued";
     } else if (answer.status.ok()) {
       text =
-          fmt::format("{}{}, {} old{}", internal::NumberText(answer.value),
+          fmt::format("{}{}, {} old", internal::NumberText(answer.value),
                       answer.series > 1 ? fmt::format(" in all from {} series", answer.series) : "",
-                      internal::FactText(answer.age),
-                      answer.age > max_age ? ", which is beyond max_signal_age" : "");
+                      internal::FactText(answer.age));
     }
-    Say(answer.status.ok() && answer.age <= max_age ? Verdict::kOk : Verdict::kFailed,
+    Say(answer.status.ok() ? Verdict::kOk : Verdict::kFailed,
         fmt::format("{}: {}", answer.name, text));
   }
 

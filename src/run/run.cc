@@ -6,7 +6,6 @@
 
 #include <csignal>
 #include <ctime>
-#include <filesystem>
 
 #include "base/status.h"
 #include "bellows/model/explain.h"
@@ -74,13 +73,36 @@ absl::Status JoinElection(const Options& options, Cluster& cluster) {
   return absl::OkStatus();
 }
 
-void Reload(const absl::StatusOr<Settings>& settings, Scaler& scaler, Board& board) {
-  const absl::Status loaded = settings.ok() ? scaler.Load(*settings) : settings.status();
-  board.SetFileError(loaded);
-  if (loaded.ok()) return Log(Level::kInfo, "the file is reloaded");
-  Log(Level::kError, "the file is refused, and the last good one stays in force:\n" +
-                         std::string(loaded.message()));
-}
+// Puts the file in force whenever it changes.
+class Reloader {
+ public:
+  Reloader(const Options& options, FileWatch& file, Scaler& scaler, Board& board)
+      : options_(options), file_(file), scaler_(scaler), board_(board) {}
+
+  void Tend(bool was_asked) {
+    const Time now = std::chrono::steady_clock::now();
+    if (was_asked) file_.Read();
+    const bool is_new = was_asked || file_.Changed(now);
+    if (!is_new && now < next_try_) return;
+    const absl::StatusOr<Settings> settings = SettingsOf(file_.taken(), options_);
+    const absl::Status loaded = settings.ok() ? scaler_.Load(*settings) : settings.status();
+    // A token or certificate that it names may be mounted a little later than the file itself.
+    const bool lacks_a_file = settings.ok() && !loaded.ok() && !absl::IsInvalidArgument(loaded);
+    next_try_ = lacks_a_file ? now + std::chrono::seconds(2) : Time::max();
+    board_.SetFileError(loaded);
+    if (loaded.ok()) return Log(Level::kInfo, "the file is reloaded");
+    if (!is_new) return;
+    Log(Level::kError, "the file is refused, and the last good one stays in force:\n" +
+                           std::string(loaded.message()));
+  }
+
+ private:
+  const Options& options_;
+  FileWatch& file_;
+  Scaler& scaler_;
+  Board& board_;
+  Time next_try_ = Time::max();
+};
 
 // Logs trouble with the lease as it comes and goes.
 class LeaseWatch {
@@ -106,10 +128,6 @@ absl::Status Run(const Options& options) {
   const Signals signals;
   FileWatch file(options.path);
   ASSIGN_OR_RETURN(const Settings first, SettingsOf(file.Read(), options));
-  // A pipe would be empty, or hang, when it is read again.
-  if (std::error_code error; !std::filesystem::is_regular_file(options.path, error)) {
-    return absl::InvalidArgumentError(internal::Printable(options.path) + " must be a plain file");
-  }
   // Before the election, so that a copy with a bad file takes no lease.
   RETURN_IF_ERROR(Check(first).status());
   ASSIGN_OR_RETURN(Cluster cluster, Cluster::Find(options.cluster));
@@ -124,12 +142,10 @@ absl::Status Run(const Options& options) {
   Scaler scaler(cluster, options.cluster.lease, journal, board);
   RETURN_IF_ERROR(scaler.Load(first));
 
+  Reloader reloader(options, file, scaler, *board);
   LeaseWatch lease;
   for (int signal = 0; signal != SIGTERM && signal != SIGINT; signal = signals.Wait()) {
-    if (signal == SIGHUP) file.Read();
-    if (signal == SIGHUP || file.Changed(std::chrono::steady_clock::now())) {
-      Reload(SettingsOf(file.taken(), options), scaler, *board);
-    }
+    reloader.Tend(/*was_asked=*/signal == SIGHUP);
     scaler.Tend();
     board->Beat(lease.Look(cluster.election.get()));
   }

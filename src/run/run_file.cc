@@ -107,6 +107,25 @@ absl::Status CheckSpec(const PoolSpec& spec) {
   return internal::prom::QuestionsOf(spec.queries).status();
 }
 
+// No one else could supply a signal, so the pool would be blind for good.
+absl::Status CheckSignals(const Config& config, const promql::Queries& queries) {
+  ASSIGN_OR_RETURN(const Settings in_force, Settings::FromText(ConfigText(config)));
+  for (const internal::Setting& setting : internal::SettingLists::Given(in_force)) {
+    if (!setting.key.ends_with("signal") || setting.value.empty() ||
+        queries.signals.contains(setting.value)) {
+      continue;
+    }
+    const std::string name = internal::NormalKey(setting.value);
+    return absl::InvalidArgumentError(
+        fmt::format("{} is {}, but {}", setting.key, internal::QuotedText(setting.value),
+                    queries.signals.contains(name)
+                        ? "must be written " + internal::QuotedText(name)
+                        : fmt::format("there is no host.signal.{}.query or pod_query",
+                                      internal::Excerpt(name))));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<PoolSpec> SpecOf(const std::string& pool, const Settings& settings,
                                 const std::string& namespace_name) {
   ASSIGN_OR_RETURN(const Config config, internal::BuildPoolConfig(pool, settings, {}));
@@ -122,17 +141,20 @@ absl::StatusOr<PoolSpec> SpecOf(const std::string& pool, const Settings& setting
   if (spec.workload.name.empty()) spec.workload.name = pool;
   if (spec.namespace_name.empty()) spec.namespace_name = namespace_name;
   spec.queries.variables = VariablesOf(pool, spec);
+  spec.queries.max_signal_age = config.pool.max_signal_age;
   spec.dry_run = config.pool.dry_run;
   spec.workload.scale_to_zero = config.pool.min_instances == 0 && config.pool.min_slots == 0;
   // A new leader has the old one's state, or else its strategy watches a whole window first.
   spec.workload.leader_warm_up = Duration::zero();
 
-  spec.fingerprint = fmt::format("{} {}", spec.dry_run, spec.workload.scale_to_zero);
+  spec.fingerprint = fmt::format("{} {} {}", spec.dry_run, spec.workload.scale_to_zero,
+                                 spec.queries.max_signal_age.count());
   for (const internal::Setting& setting : internal::SettingLists::Given(settings)) {
     if (!internal::NormalKey(setting.key).starts_with("host.")) continue;
     spec.fingerprint += fmt::format("\n{}={}:{}", setting.key, setting.value.size(), setting.value);
   }
   RETURN_IF_ERROR(CheckSpec(spec));
+  RETURN_IF_ERROR(CheckSignals(config, spec.queries));
   return spec;
 }
 
@@ -207,7 +229,7 @@ bool IsRunFile(const Settings& settings) {
 }
 
 absl::StatusOr<CheckedFile> Check(const Settings& settings) {
-  ASSIGN_OR_RETURN(const RunFile file, ReadRunFile(settings, "NAMESPACE"));
+  ASSIGN_OR_RETURN(const RunFile file, ReadRunFile(settings, "<namespace>"));
   ASSIGN_OR_RETURN(std::string text, internal::FleetConfigText(file.fleet, {}));
   return CheckedFile{.text = std::move(text), .warnings = file.fleet.warnings};
 }

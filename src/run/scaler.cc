@@ -42,11 +42,11 @@ absl::Status Scaler::Load(const Settings& settings) {
       pools.insert(*old);
       continue;
     }
-    const auto note = [board = board_, pool = name](const std::string& topic,
-                                                    const absl::Status& status) {
-      board->NoteProblem(pool, topic, status);
+    const auto note = [board = board_, pool = name](const Problem& problem) {
+      board->NoteProblem(pool, problem);
     };
-    ASSIGN_OR_RETURN(pools[name], WorkloadPool::Create(spec, cluster_, servers, note));
+    const WorkloadPool* const predecessor = old != wanted_.end() ? old->second.get() : nullptr;
+    ASSIGN_OR_RETURN(pools[name], WorkloadPool::Create(spec, cluster_, servers, note, predecessor));
   }
   for (const std::string& warning : file.fleet.warnings) Log(Level::kWarning, warning);
   settings_ = std::move(file.settings);
@@ -150,7 +150,7 @@ absl::Status Scaler::StartFleet() {
       unreadable_[name] = internal::Prefixed("it is neither read nor saved", state.status());
     }
   }
-  for (const auto& [name, why] : unreadable_) board_->NoteProblem(name, kStateTopic, why);
+  for (const auto& [name, why] : unreadable_) board_->NoteProblem(name, {kStateTopic, why});
   for (const auto& [name, state] : states) Restore(name, state);
 
   Log(Level::kInfo, fmt::format("pools: {}, of which dry runs: {}, with saved state: {}",
@@ -217,7 +217,7 @@ absl::Status Scaler::Save(const std::string& name, const absl::StatusOr<std::str
   if (!term || term->since != term_) return absl::AbortedError("this copy no longer leads");
   if (unreadable_.contains(name)) return absl::OkStatus();
   absl::Status saved = state.ok() ? store_->Save(name, *state, term->until) : state.status();
-  board_->NoteProblem(name, kStateTopic, internal::Prefixed("it is not saved", saved));
+  board_->NoteProblem(name, {kStateTopic, internal::Prefixed("it is not saved", saved)});
   return saved;
 }
 

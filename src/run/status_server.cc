@@ -73,7 +73,7 @@ absl::StatusOr<StatusServer> StatusServer::Start(const std::string& listen, Boar
   }
   const std::string ports = fmt::format("{}:{}", host, *port);
   // A client that stalls holds a thread, and the exit, for no longer than the timeout.
-  std::array<const char*, 7> options = {"listening_ports",    ports.c_str(), "num_threads", "8",
+  std::array<const char*, 7> options = {"listening_ports",    ports.c_str(), "num_threads", "32",
                                         "request_timeout_ms", "3000",        nullptr};
   mg_callbacks callbacks{};
   callbacks.begin_request = &Serve;

@@ -14,19 +14,21 @@
 #include "bellows/control/pool_accessor.h"
 #include "run/cluster.h"
 #include "run/pods.h"
+#include "run/problem.h"
 #include "run/run_file.h"
 
 namespace bellows::run {
 
-// Tells how one thing that does not fail a round stands. An OK status ends an earlier problem.
-using NoteProblem = std::function<void(const std::string& topic, const absl::Status& status)>;
+using NoteProblem = std::function<void(const Problem& problem)>;
 
 class WorkloadPool final : public PoolAccessor {
  public:
+  // `predecessor` is the accessor that the pool had before a reload, if any.
   static absl::StatusOr<std::shared_ptr<WorkloadPool>> Create(const PoolSpec& spec,
                                                               const Cluster& cluster,
                                                               PrometheusServers& servers,
-                                                              NoteProblem note);
+                                                              NoteProblem note,
+                                                              const WorkloadPool* predecessor);
 
   absl::Status Observe(Snapshot& snapshot) override;
   absl::Status Resize(int instances, std::string_view version) override;
@@ -41,7 +43,8 @@ class WorkloadPool final : public PoolAccessor {
   const std::vector<promql::Answer>& answers() const { return answers_; }
 
  private:
-  WorkloadPool(PoolSpec spec, const Cluster& cluster, NoteProblem note);
+  WorkloadPool(PoolSpec spec, const Cluster& cluster, NoteProblem note,
+               const WorkloadPool* predecessor);
 
   absl::Status Measure(const internal::WorkloadView& view, Snapshot& snapshot);
   absl::StatusOr<bool> YieldsToHpa(Duration max_age);
@@ -58,6 +61,8 @@ class WorkloadPool final : public PoolAccessor {
   std::optional<promql::Reader> reader_;
   std::atomic<Duration> interval_{};
   std::atomic<int> unsaved_rounds_ = 0;
+  // What the pool's strategy has watched lately is another workload.
+  std::atomic<bool> is_repointed_ = false;
 
   int requested_ = 0;
   std::vector<Pod> pods_;

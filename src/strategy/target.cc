@@ -17,6 +17,8 @@
 namespace bellows {
 namespace {
 
+constexpr int kFailuresLikeAGap = 4;
+
 int FallbackSize(const MetricFallback& fallback, int current) {
   switch (fallback.mode) {
     case MetricFallback::Mode::kCurrent:
@@ -122,6 +124,10 @@ class TargetStrategy final : public Strategy {
         wish.held_by = Guard::kFallback;
       } else if (failed) {
         wishes_[i].reset();
+        // As in a gap, the window would run out with nothing to show that the load was low.
+        if (failures_[i].Reaches(kFailuresLikeAGap, context.interval, context.now.steady)) {
+          state_.started = false;
+        }
         if (!problem) problem = wish.cause;
         continue;
       } else if (needs_an_instance_ && wish.instances == 0) {

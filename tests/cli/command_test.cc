@@ -212,7 +212,8 @@ TEST_F(Command, ChecksAFleetsFile) {
   Write("fleet.conf", "warm_up = 60s\nhost.image = x\n[quota]\nlimit = 1k\n[pool A]\nwarm_up = 0");
   EXPECT_EQ(Bellows("check fleet.conf --set template.min_instances=1").out,
             "quota.limit = 1000\n\n[template]\nmin_instances = 1\nwarm_up = 1min\nhost.image = x\n"
-            "\n[pool A]\nwarm_up = 0s\nhost.image = x\n");
+            "\n[pool A]\nwarm_up = 0s\nhost.image = x\n"
+            "# The host. keys are not checked: they are for the program that reads the file.\n");
   const Finished bad = Bellows("check fleet.conf --set pool.A.wram_up=1s");
   EXPECT_EQ(bad.exit_code, 1);
   EXPECT_THAT(bad.err, HasSubstr("did you mean \"warm_up\"? (in [pool A])"));

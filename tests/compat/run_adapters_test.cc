@@ -97,6 +97,7 @@ TEST(CompatAdapters, PromqlFields) {
   EXPECT_TRUE((queries.Next<std::map<std::string, Query>>(&Queries::signals).empty()));
   EXPECT_EQ(queries.Next<std::string>(&Queries::instance_label), "pod");
   EXPECT_TRUE((queries.Next<std::map<std::string, std::string>>(&Queries::variables).empty()));
+  EXPECT_EQ(queries.Next<Duration>(&Queries::max_signal_age), 1min);
 
   Fields<Answer> answer;
   EXPECT_EQ(answer.Next<std::string>(&Answer::name), "");

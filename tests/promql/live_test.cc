@@ -31,6 +31,7 @@ class RealPrometheus : public testing::Test {
     add(R"(busy{pod="a"})", 2, 10s);
     add(R"(busy{pod="b"})", 3, 40s);
     add(R"(busy{pod="gone"})", 9, 100s);
+    add(R"(idle{pod="a"})", 1, 0s);
     add(R"(ended{pod="a"})", 4, 600s);
     add(R"(queue{name="a.\"b\\ é\n} or fresh #"})", 7, 0s);
     add(R"(queue{name="aX\"b\\ é\n} or fresh #"})", 100, 0s);
@@ -65,7 +66,8 @@ class RealPrometheus : public testing::Test {
     pool_ = {.requested_instances = 2, .instances = {{.id = "a"}, {.id = "b"}}};
     const std::vector<Answer> answers =
         Must(Reader::Create(server, {.signals = {{"asked", query}, {"fresh", {"fresh"}}},
-                                     .variables = {{"name", "a.\"b\\ é\n} or fresh #"}}}))
+                                     .variables = {{"name", "a.\"b\\ é\n} or fresh #"}},
+                                     .max_signal_age = 1h}))
             .Read(pool_);
     EXPECT_EQ(answers.at(1).status, absl::OkStatus());
     since_written_ = answers.at(1).age;
@@ -101,6 +103,24 @@ TEST_F(RealPrometheus, EachInstanceHasItsOwnAgeAndPodsThatAreGoneHaveNoSay) {
     const Signal& signal = pool_.instances[0].signals.at(0);
     EXPECT_EQ(signal.value, 2);
     EXPECT_EQ(signal.age - since_written_, 10s);
+  }
+}
+
+TEST_F(RealPrometheus, AQueryWhoseAgeCannotBeAskedForSpoilsNoOther) {
+  EXPECT_THAT(Ask({R"(sum({__name__=~"busy|idle"}))"}).status,
+              Fails(Code::kInvalidArgument, "its age is unknown"));
+}
+
+TEST_F(RealPrometheus, ACounterIsAsOldAsItsOldestSeries) {
+  const Server server = Must(Server::Open({.server = url, .timeout = 1min}));
+  for (const auto& [text, series] :
+       {std::pair("busy # jobs", 3), {"busy / 1000", 3}, {"sum(busy) + sum(idle)", 1}}) {
+    const std::vector<Answer> answers =
+        Must(Reader::Create(server, {.queued = {"fresh"}, .totals = {text}, .max_signal_age = 1h}))
+            .Read(pool_);
+    EXPECT_EQ(answers.at(1).status, absl::OkStatus()) << text;
+    EXPECT_EQ(answers.at(1).series, series) << text;
+    EXPECT_EQ(answers.at(1).age - answers.at(0).age, 100s) << text;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <regex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,23 +17,35 @@
 
 namespace bellows::promql_reader_test {
 
+using namespace std::chrono_literals;
 using namespace kubernetes_support;
 using namespace promql;
 using Code = absl::StatusCode;
 using testing::HasSubstr;
 
-// By pod.
-StubReply Vector(const std::vector<std::pair<std::string, std::string>>& values,
-                 const std::string& more = "") {
+struct PodValue {
+  std::string pod{};
+  std::string value{};
+  // The value is the time of a sample, for the probe with this index.
+  std::string probe{};
+};
+
+StubReply VectorAt(double instant, const std::vector<PodValue>& values,
+                   const std::string& more = "") {
   std::vector<std::string> series;
   series.reserve(values.size());
-  for (const auto& [pod, value] : values) {
-    series.push_back(
-        fmt::format(R"({{"metric":{{"pod":"{}"}},"value":[1000.5,"{}"]}})", pod, value));
+  for (const auto& [pod, value, probe] : values) {
+    series.push_back(fmt::format(R"({{"metric":{{"pod":"{}"{}}},"value":[{},"{}"]}})", pod,
+                                 probe.empty() ? "" : R"(,"bellows_probe":")" + probe + '"',
+                                 instant, value));
   }
   return Http(
       200, fmt::format(R"({{"status":"success","data":{{"resultType":"vector","result":[{}]}}{}}})",
                        absl::StrJoin(series, ","), more));
+}
+
+StubReply Vector(const std::vector<PodValue>& values, const std::string& more = "") {
+  return VectorAt(1000.5, values, more);
 }
 
 class PromqlReader : public testing::Test {
@@ -63,9 +76,11 @@ class PromqlReader : public testing::Test {
   std::mutex mutex_;
   std::map<std::string, StubReply> replies_;
   StubServer stub_{[this](const std::string& request) {
-    const std::size_t start = request.find("query=") + 6;
+    // A query goes by its first word, which is label_replace for the ages.
+    std::smatch word;
+    std::regex_search(request, word, std::regex("query=(?:%28)?([a-z_]+)"));
     const std::lock_guard lock(mutex_);
-    const auto found = replies_.find(request.substr(start, request.find('&', start) - start));
+    const auto found = replies_.find(word[1]);
     return found == replies_.end() ? Vector({}) : found->second;
   }};
   absl::StatusOr<Reader> reader_;
@@ -81,6 +96,7 @@ TEST_F(PromqlReader, NoBadAnswerIsReadAsALoad) {
       {Vector({{"a", "1"}, {"b", "1"}}), Code::kInvalidArgument,
        "2 series, which differ in \"pod\""},
       {Vector({{"a", "1"}}, R"(,"warnings":["store down"])"), Code::kDataLoss, "store down"},
+      {Vector({{"a", "1"}}, R"(,"isPartial":true)"), Code::kDataLoss, "partial"},
       {Vector({{"a", "1,5"}}), Code::kDataLoss, "not Prometheus's JSON"},
       {Http(200,
             R"({"status":"success","data":{"resultType":"vector","result":[{"histogram":[]}]}})"),
@@ -157,6 +173,89 @@ TEST_F(PromqlReader, APoolAtZeroNeedsOnlyItsQueue) {
   }
 }
 
+TEST_F(PromqlReader, PodsThatAreAllUnreadyAreNotTakenToBeIdle) {
+  for (const Scope scope : {Scope::kPool, Scope::kInstance}) {
+    Open({.queued = {"q"}, .busy_slots = {"b", scope}});
+    Give("q", Vector({{"broker", "5"}}));
+    EXPECT_THAT(Read({.requested_instances = 1,
+                      .instances = {{.id = "a", .state = InstanceState::kUnready}}}),
+                Fails(Code::kNotFound, "no instance is ready"));
+    EXPECT_EQ(load().queued, 5);
+  }
+}
+
+TEST_F(PromqlReader, AnOldSampleStopsShrinkingButBlindsNoOther) {
+  Open({.busy_slots = {"b", Scope::kInstance}});
+  Snapshot pods = {.requested_instances = 2, .instances = {{.id = "a"}, {.id = "b"}}};
+  Give("b", Vector({{"a", "2"}, {"b", "3"}}));
+  Give("label_replace", Vector({{"a", "990.5", "0"}, {"b", "850.5", "0"}}));
+  EXPECT_THAT(Read(pods), Fails(Code::kDataLoss, "\"b\" is 2.5min old"));
+  EXPECT_EQ(load().busy_slots, 2);
+  EXPECT_EQ(load().age, 10s);
+  pods.instances[1].state = InstanceState::kDraining;
+  EXPECT_EQ(Read(pods), absl::OkStatus());
+  pods.instances.erase(pods.instances.begin());
+  pods.instances[0].state = InstanceState::kReady;
+  EXPECT_THAT(Read(pods), Fails(Code::kDataLoss, "beyond max_signal_age"));
+  EXPECT_EQ(load().age, 150s);
+}
+
+TEST_F(PromqlReader, AnOldCounterLeavesTheGaugesInUse) {
+  Open({.queued = {"q"}, .totals = {"t"}});
+  Give("q", Vector({{"broker", "5"}}));
+  Give("t", Vector({{"a", "1"}, {"gone", "1"}, {"a", "990.5", "0"}, {"gone", "800.5", "0"}}));
+  EXPECT_EQ(Read(), absl::OkStatus());
+  EXPECT_EQ(load().age, 10s);
+  Give("t", Vector({{"gone", "1"}, {"gone", "800.5", "0"}}));
+  EXPECT_THAT(Read(), Fails(Code::kDataLoss, "beyond max_signal_age"));
+  EXPECT_EQ(load().age, 0s);
+  EXPECT_FALSE(load().totals);
+}
+
+TEST_F(PromqlReader, AfterAnOutageShrinkingWaitsUntilTheAnswersAreWhole) {
+  const auto doubted_for = [&](const std::string& query, int outage_seconds) {
+    Open({.queued = {query}});
+    const auto read_at = [&](int instant) {
+      for (const char* word : {"q", "rate"}) Give(word, VectorAt(instant, {{"a", "1"}}));
+      return Read();
+    };
+    EXPECT_EQ(read_at(1000), absl::OkStatus());
+    for (const char* word : {"q", "rate"}) Give(word, Http(503, ""));
+    EXPECT_FALSE(Read().ok());
+    int seconds = 0;
+    while (!read_at(1000 + outage_seconds + seconds).ok() && pool_.load) seconds += 10;
+    return seconds;
+  };
+  EXPECT_EQ(doubted_for("q", 20), 20);
+  EXPECT_EQ(doubted_for("q", 600), 60);
+  EXPECT_EQ(doubted_for("rate(q[2m])", 30), 30);
+  EXPECT_EQ(doubted_for("rate(q[2m])", 320), 240);
+  EXPECT_EQ(doubted_for("rate(q[1w])", 100'000), 1800);
+}
+
+TEST_F(PromqlReader, CountersThatAreScrapedAtDifferentTimesRiseEvenly) {
+  Open({.queued = {"q"}, .totals = {"t"}});
+  std::optional<std::int64_t> offset;
+  for (int now = 1000; now < 1300; now += 7) {
+    // Scraped every 30 s, at 10 and 90 jobs a second.
+    const int a = now - now % 30;
+    const int b = now - (now + 2) % 30;
+    const auto text = [](int number) { return std::to_string(number); };
+    Give("q", VectorAt(now, {{"broker", "0"}}));
+    Give("t",
+         VectorAt(
+             now,
+             {{"a", text(10 * a)}, {"b", text(90 * b)}, {"a", text(a), "0"}, {"b", text(b), "0"}}));
+    ASSERT_EQ(Read(), absl::OkStatus());
+    const int measured = std::min(a, b);
+    ASSERT_EQ(load().age, std::chrono::seconds(now - measured));
+    if (now < 1060) continue;
+    const std::int64_t uncounted = std::int64_t{100} * measured - load().totals.value().arrivals;
+    EXPECT_EQ(uncounted, offset.value_or(uncounted)) << now;
+    offset = uncounted;
+  }
+}
+
 TEST_F(PromqlReader, CountersRiseThroughRestartsAndPodsThatComeAndGo) {
   Open({.queued = {"q"}, .totals = {.arrivals = "t", .busy_time = "t"}});
   Give("q", Vector({{"broker", "0"}}));
@@ -213,6 +312,8 @@ TEST(PromqlOptions, NameWhatIsWrong) {
   EXPECT_THAT(Reader::Create(server, {.queued = {"sum(x"}}).status(),
               refused("queued is \"sum(x\""));
   EXPECT_THAT(Reader::Create(server, {.totals = {"x"}}).status(), refused("with queued or busy"));
+  EXPECT_THAT(Reader::Create(server, {.queued = {"q"}, .totals = {"sum(rate(x[1m]))"}}).status(),
+              refused("a bare counter"));
   EXPECT_THAT(Reader::Create(server, {.instance_label = "a) or (b"}).status(), refused("label"));
 }
 

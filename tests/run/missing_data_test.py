@@ -36,6 +36,18 @@ class MissingSeries(Case):
         web.queued, web.busy = 1, {}
         web.await_size(1)
 
+    def test_a_rate_that_fades_as_its_series_ends_holds_the_size(self) -> None:
+        web = self.deploy(replicas=3, queued=3)
+        fading = 'sum(sum_over_time(jobs_waiting{namespace="$namespace"}[6s]))'
+        self.await_scrape(f"count_over_time(jobs_waiting{{{web.labels}}}[6s]) > bool 8", 1)
+        copy = self.start(self.configure(
+            f"{ACTING}max_instances = 3\nhost.queued.query = {fading}\ntarget.target = 6"))
+        copy.await_sound_round()
+        web.queued = None
+        copy.await_problem("queued.*no series")
+        self.assertIn("its series have ended", copy.log.read_text())
+        self.assertEqual(web.resizes(), 0)
+
     def test_a_sample_with_an_old_timestamp_is_stale(self) -> None:
         web = self.deploy(replicas=3, queued=None)
         # Older than max_signal_age, but Prometheus repeats it for five minutes.
@@ -43,6 +55,7 @@ class MissingSeries(Case):
         self.set_queued(web, 1)
         copy = self.start(self.configure(ACTING))
         wait_for("it to say so", lambda: "stale" in copy.pool().get("why", ""))
+        copy.await_problem("queued.*beyond max_signal_age")
         copy.await_rounds()
         self.assertEqual(web.resizes(), 0)
         web.queued_at = None

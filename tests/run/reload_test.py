@@ -49,6 +49,40 @@ class Reload(Case):
         shutil.rmtree(mount / "..1")
         web.await_size(4)
 
+    def test_another_workload_is_watched_before_it_shrinks(self) -> None:
+        self.tenant.grant_also("api")
+        self.deploy(replicas=1, queued=0)
+        api = self.deploy(replicas=4, queued=0, name="api")
+        pool = ACTING + "target.shrink.window = 1h\n"
+        copy = self.start(self.configure(pool))
+        copy.await_sound_round()
+        self.configure(pool + "host.workload = api")
+        copy.await_decision(current_instances=4, held_by="stabilization")
+        copy.await_rounds()
+        self.assertEqual(api.resizes(), 0)
+
+    def test_a_raised_minimum_wakes_our_own_zero_but_not_an_operators(self) -> None:
+        web = self.deploy(replicas=1, queued=0)
+        copy = self.start(self.configure(
+            ACTING + "min_instances = 0\nscale_to_zero.idle_timeout = 0s"))
+        web.await_size(0)
+        self.configure(ACTING + "min_instances = 2")
+        web.await_size(2)
+        copy.await_rounds()
+        self.tenant.call("PATCH", "deployments/web", {"spec": {"replicas": 0}})
+        copy.await_problem("no replicas.*by hand")
+        copy.await_rounds()
+        self.assertEqual(web.replicas(), 0)
+
+    def test_a_file_applies_once_the_token_that_it_names_is_there(self) -> None:
+        web = self.deploy(replicas=1, queued=1)
+        copy = self.start(self.configure(ACTING))
+        token = self.tenant.folder / "token"
+        self.configure(f"{ACTING}min_instances = 2\nhost.prometheus.token_file = {token}")
+        self.assertIn("token", wait_for("the error", lambda: copy.overview().get("file_error")))
+        token.write_text("any")
+        web.await_size(2)
+
     def test_a_removed_section_leaves_its_workload_at_its_size(self) -> None:
         self.tenant.grant_also("api")
         web, api = self.deploy(3, queued=3), self.deploy(1, queued=1, name="api")

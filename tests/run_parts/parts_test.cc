@@ -87,6 +87,9 @@ TEST(RunFiles, NameWhatIsWrong) {
       {pool + "host.resource = Deployment", "a plural in lower case"},
       {pool + "max_instance_age = 1d", "max_instance_age"},
       {pool + "[pool other]\nhost.workload = web", "both have the workload shop/deployments/web"},
+      {pool + "strategy = watermark", "there is no host.signal.memory.query"},
+      {pool + "strategy = burst\nsignal = Q-Depth\nhost.signal.Q-Depth.query = x",
+       "must be written \"q_depth\""},
       {"[pool Web]", "set host.workload"},
       {"[pool web]\nhost.queued.query = x", "no host.prometheus.url"}};
   for (const auto& [text, cause] : cases) {

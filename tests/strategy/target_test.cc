@@ -122,6 +122,19 @@ TEST(Target, FallsBackAfterMoreFailuresThanTheThreshold) {
   }
 }
 
+TEST(Target, WatchesAWholeWindowAfterAnOutageButNotAfterABlip) {
+  for (const auto& [outage, held_for] : {std::pair(600s, 270s), {270s, 270s}, {30s, 240s}}) {
+    CountRig rig({}, Target({.metrics = {kLag}}), {.instances = 6});
+    rig.pool->SetSignal({"lag", 60});
+    rig.RunFor(10min);
+    rig.pool->RemoveSignal("lag");
+    rig.RunFor(outage);
+    rig.pool->SetSignal({"lag", 10});
+    EXPECT_THAT(rig.RunFor(held_for), Each(HoldsAt(6)));
+    EXPECT_THAT(rig.RunFor(30s), ::testing::Contains(ShrinksTo(1)));
+  }
+}
+
 TEST(Target, SpendsItsPolicyOnlyOnChangesThatHappened) {
   const ScalingBehavior slow = {.grow = {.policies = {{.value = 2, .period = 10min}}}};
   CountRig rig({.paused = Paused::kGrowing}, Target({.metrics = {kLag}, .behavior = slow}),

@@ -90,13 +90,15 @@ struct Queries {
   std::string instance_label = "pod";
   // What $name stands for in a label matcher. A value may be any text, and stays text.
   std::map<std::string, std::string> variables{};
+  // Give the pool's own. An answer with an older sample is not sound.
+  Duration max_signal_age = std::chrono::minutes(1);
 };
 
 // What one query gave.
 struct Answer {
   // Its field's, such as "queued" or "arrivals"; or "signal.NAME".
   std::string name{};
-  // Why it is missing or incomplete.
+  // Why it is missing, or may be too low.
   absl::Status status{};
   // Of the series that were used: their number, their sum, and the age of the oldest.
   int series = 0;

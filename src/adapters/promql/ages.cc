@@ -10,12 +10,6 @@
 #include "base/status.h"
 
 namespace bellows::internal::prom {
-namespace {
-
-// Tells the probes of one request apart.
-constexpr const char* kProbeLabel = "bellows_probe";
-
-}  // namespace
 
 std::size_t SampleAges::IndexOf(const Selector& selector, const std::string& instance) const {
   const auto found = std::ranges::find_if(probes_, [&](const Probe& probe) {
@@ -44,7 +38,10 @@ std::string SampleAges::ProbeText(const Probe& probe, Look look) const {
   const Selector& selector = probe.selector;
   std::string times = fmt::format("timestamp({})", selector.text);
   if (look == Look::kOverRange) {
-    times = fmt::format("max_over_time({}[{}:5s])", times, selector.range);
+    // The steps may miss a series that is about to leave the range, and so is as old as that.
+    times =
+        fmt::format("max_over_time({0}[{1}:5s]) or 0 * count_over_time({2}[{1}]) + time() - {3}",
+                    times, selector.range, selector.text, LengthOfRange(selector.range).count());
   }
   // An old series still weighs fully in a sum of present values, but fades out of a range.
   return fmt::format("{} by ({}) ({})", selector.range.empty() ? "min" : "max",
@@ -59,8 +56,7 @@ absl::Status SampleAges::Ask(QueryRound& round, Look look) {
       return probe.taken.contains(instance) || probe.taken.contains("");
     });
     if (look == Look::kOverRange && (all_found || probe.selector.range.empty())) continue;
-    query += fmt::format(R"({}label_replace({}, "{}", "{}", "", ""))", query.empty() ? "" : " or ",
-                         ProbeText(probe, look), kProbeLabel, i);
+    query += (query.empty() ? "" : " or ") + AsProbe(ProbeText(probe, look), i);
   }
   if (query.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::vector<Series> answer, round.Ask(query));
@@ -70,7 +66,9 @@ absl::Status SampleAges::Ask(QueryRound& round, Look look) {
         !std::isfinite(series.value)) {
       return absl::DataLossError("the server gave a series that was not asked for");
     }
-    probes_[index].taken.emplace(series.Label(instance_label_), series.value);
+    const auto [taken, is_new] =
+        probes_[index].taken.emplace(series.Label(instance_label_), series.value);
+    if (is_new && look == Look::kOverRange) probes_[index].only_in_range.insert(taken->first);
   }
   return absl::OkStatus();
 }
@@ -87,9 +85,23 @@ Duration SampleAges::Of(const QueryText& query, const std::string& instance) con
     }
     if (found != taken.end()) oldest = std::min(oldest, found->second);
   }
+  return AgeAt(instant_, oldest);
+}
+
+bool SampleAges::HaveJustEnded(const QueryText& query, const std::string& instance) const {
+  // Prometheus repeats a sample for this long, unless its series has ended.
+  constexpr std::chrono::minutes kLookBack{5};
+  return std::ranges::any_of(query.selectors, [&](const Selector& selector) {
+    const Probe& probe = probes_[IndexOf(selector, instance)];
+    return probe.only_in_range.contains(instance) &&
+           AgeAt(instant_, probe.taken.at(instance)) < kLookBack;
+  });
+}
+
+Duration AgeAt(double instant, double taken) {
   constexpr Seconds kOldest = std::chrono::years(100);
   return std::chrono::round<std::chrono::milliseconds>(
-      std::min(Seconds(instant_ - oldest), kOldest));
+      std::clamp(Seconds(instant - taken), Seconds::zero(), kOldest));
 }
 
 }  // namespace bellows::internal::prom

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,14 +15,19 @@
 
 namespace bellows::internal::prom {
 
+// Both are in Unix seconds.
+Duration AgeAt(double instant, double taken);
+
 class SampleAges {
  public:
   explicit SampleAges(std::string instance_label) : instance_label_(std::move(instance_label)) {}
 
-  // In these two, an empty `instance` stands for the pool.
+  // In these three, an empty `instance` stands for the pool.
   void Need(const QueryText& query, const std::string& instance);
   // After Fetch().
   Duration Of(const QueryText& query, const std::string& instance) const;
+  // Whether a range holds only series that have ended, as when their target is down.
+  bool HaveJustEnded(const QueryText& query, const std::string& instance) const;
 
   // One request; and a second if a range holds only series that have ended.
   absl::Status Fetch(QueryRound& round);
@@ -33,6 +39,7 @@ class SampleAges {
     std::vector<std::string> instances{};
     // In Unix seconds, by the instance label's value.
     std::map<std::string, double> taken{};
+    std::set<std::string> only_in_range{};
   };
 
   enum class Look : bool { kAtPresent, kOverRange };

@@ -22,7 +22,9 @@ struct QueryResult {
 
 absl::Status MalformedReply() {
   return absl::DataLossError(fmt::format(
-      "the reply is not Prometheus's JSON, whole and at most {} levels deep", kMaxReplyDepth));
+      "the reply is not Prometheus's JSON, whole and at most {} levels deep; check the URL, and "
+      "whether it asks for a login",
+      kMaxReplyDepth));
 }
 
 absl::Status AddSeries(const nlohmann::json& labels, const nlohmann::json& pair,
@@ -47,6 +49,8 @@ absl::Status CheckWarnings(const nlohmann::json& reply) {
     if (text.starts_with("PromQL info")) continue;
     return absl::DataLossError("the answer may be partial: " + Excerpt(text, 400));
   }
+  // VictoriaMetrics says it this way.
+  if (JsonAt(reply, {"isPartial"}) == true) return absl::DataLossError("the answer is partial");
   return absl::OkStatus();
 }
 

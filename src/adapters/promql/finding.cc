@@ -22,6 +22,13 @@ bool AnyInstanceIsReady(const Snapshot& snapshot) {
 
 absl::Status NoSeries() { return absl::NotFoundError("it gives no series"); }
 
+// Instances that are not ready may be working all the same, or be too busy to answer.
+Finding WhileNoneIsReady(const Snapshot& snapshot) {
+  if (snapshot.requested_instances == 0) return {};
+  return {.status = absl::NotFoundError("it gives no series, and no instance is ready"),
+          .none_is_ready = true};
+}
+
 absl::Status CheckSampleValue(const Question& question, double value) {
   const bool is_amount = question.role != Question::Role::kSignal;
   if (std::isfinite(value) && (!is_amount || value >= 0)) return absl::OkStatus();
@@ -39,11 +46,13 @@ std::string DifferingLabel(const Series& one, const Series& other) {
   return "nothing";
 }
 
-Finding JudgeForPool(const Question& question, std::span<const Series> answer, bool any_ready) {
+Finding JudgeForPool(const Question& question, std::span<const Series> answer,
+                     const Snapshot& snapshot) {
   const bool is_total = question.role == Question::Role::kTotal;
   if (answer.empty()) {
     const bool is_about_instances = is_total || question.role == Question::Role::kBusySlots;
-    return is_about_instances && !any_ready ? Finding() : Finding{NoSeries()};
+    if (!is_about_instances || AnyInstanceIsReady(snapshot)) return {NoSeries()};
+    return is_total ? Finding() : WhileNoneIsReady(snapshot);
   }
   if (answer.size() > 1 && !is_total) {
     return {absl::InvalidArgumentError(
@@ -100,7 +109,10 @@ Finding JudgeForInstances(const Question& question, std::span<const Series> answ
     }
   }
   if (!bad_value.ok()) finding.status = bad_value;
-  if (ready_one_has_sample || !AnyInstanceIsReady(snapshot)) return finding;
+  if (ready_one_has_sample) return finding;
+  if (!AnyInstanceIsReady(snapshot)) {
+    return finding.samples.empty() ? WhileNoneIsReady(snapshot) : finding;
+  }
   return {bad_value.ok() ? WhyNoInstanceIsFound(answer, label, snapshot) : bad_value};
 }
 
@@ -110,7 +122,7 @@ Finding Judge(const Question& question, std::span<const Series> answer,
               const std::string& instance_label, Snapshot& snapshot) {
   return question.scope == promql::Scope::kInstance
              ? JudgeForInstances(question, answer, instance_label, snapshot)
-             : JudgeForPool(question, answer, AnyInstanceIsReady(snapshot));
+             : JudgeForPool(question, answer, snapshot);
 }
 
 }  // namespace bellows::internal::prom

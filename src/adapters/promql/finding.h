@@ -16,6 +16,8 @@ struct Finding {
   struct Sample {
     // The id, which is empty for the pool.
     std::string instance() const { return listed != nullptr ? listed->id : ""; }
+    // An instance that takes no work need not have a sample.
+    bool is_expected() const { return listed == nullptr || TakesWork(listed->state); }
 
     double value = 0;
     Instance* listed = nullptr;
@@ -23,10 +25,12 @@ struct Finding {
   };
 
   // The samples may be used although they are incomplete.
-  bool usable() const { return status.ok() || !samples.empty(); }
+  bool usable() const { return status.ok() || !samples.empty() || none_is_ready; }
 
   absl::Status status{};
   std::vector<Sample> samples{};
+  // There is no sample, as no instance is ready to give one. The pool must be able to grow even so.
+  bool none_is_ready = false;
 };
 
 // Samples point into `snapshot`, which is not changed.

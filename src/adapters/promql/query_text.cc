@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/time/time.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -264,6 +266,20 @@ absl::StatusOr<QueryText> ScanQuery(std::string_view query, const Variables& var
   if (text.size() > kMaxQueryBytes) return too_long();
   ASSIGN_OR_RETURN(const Tokens tokens, TokensOf(text));
   return QueryText{.text = text, .selectors = SelectorFinder(tokens).Find()};
+}
+
+Seconds LengthOfRange(std::string_view range) {
+  range = TrimSpace(range);
+  absl::Duration length;
+  if (absl::ParseDuration(std::string(range), &length))
+    return Seconds(absl::ToDoubleSeconds(length));
+  // What abseil does not read is a bare number of seconds, or has days, weeks or years.
+  if (range.find_first_of("dwy") != std::string_view::npos) return std::chrono::days(1);
+  return Seconds(static_cast<double>(ParseWhole(range).value_or(0)));
+}
+
+std::string AsProbe(std::string_view query, std::size_t index) {
+  return fmt::format(R"(label_replace({}, "{}", "{}", "", ""))", query, kProbeLabel, index);
 }
 
 bool IsLabelName(std::string_view text) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "bellows/model/time.h"
 
 namespace bellows::internal::prom {
 
@@ -34,6 +35,13 @@ struct QueryText {
 // The message of an error completes "but must be ...".
 absl::StatusOr<QueryText> ScanQuery(std::string_view query,
                                     const std::map<std::string, std::string>& variables);
+
+// Of Selector::range. Zero if it is empty, and a day for any in days or longer units.
+Seconds LengthOfRange(std::string_view range);
+
+// Tells apart the answers to several queries that are joined by "or".
+inline constexpr const char* kProbeLabel = "bellows_probe";
+std::string AsProbe(std::string_view query, std::size_t index);
 
 bool IsLabelName(std::string_view text);
 

@@ -1,18 +1,30 @@
 #include "adapters/promql/questions.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "base/option_check.h"
 #include "base/status.h"
 #include "base/text.h"
 
 namespace bellows::internal::prom {
+namespace {
+
+bool IsRate(const QueryText& query) {
+  const auto has_range = [](const Selector& selector) { return !selector.range.empty(); };
+  return std::ranges::any_of(query.selectors, has_range) &&
+         (absl::StrContains(query.text, "rate(") || absl::StrContains(query.text, "increase("));
+}
+
+}  // namespace
 
 absl::StatusOr<std::vector<Question>> QuestionsOf(const promql::Queries& queries) {
   constexpr int kMostSignals = 64;
   using Role = Question::Role;
   OptionCheck check("queries");
-  check.Between("the number of signals", queries.signals.size(), 0, kMostSignals)
+  check.AtLeast("max_signal_age", queries.max_signal_age, Duration::zero())
+      .Between("the number of signals", queries.signals.size(), 0, kMostSignals)
       .Require(IsLabelName(queries.instance_label), "the label of an instance",
                QuotedText(queries.instance_label), "a label's name, such as pod");
   RETURN_IF_ERROR(check.status());
@@ -27,6 +39,8 @@ absl::StatusOr<std::vector<Question>> QuestionsOf(const promql::Queries& queries
         .Require(has_load || question.role == Role::kSignal, name, "set",
                  "given together with queued or busy_slots");
     question.query = std::move(query).value_or(QueryText());
+    check.Require(question.role != Role::kTotal || !IsRate(question.query), name, QuotedText(text),
+                  "a bare counter, without rate() or increase()");
     questions.push_back(std::move(question));
   };
   add({Role::kQueued, "queued", queries.queued.scope}, queries.queued.text);
