@@ -35,6 +35,10 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: bellows
+      # For a Prometheus that heeds these. Its operator needs a PodMonitor instead.
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9464"
     spec:
       serviceAccountName: bellows
       securityContext:
