@@ -48,7 +48,8 @@ def main() -> int:
     parser.add_argument("--build", default=REPOSITORY / "build/release", help="what to install")
     parser.add_argument("--cmake", default="cmake")
     arguments = parser.parse_args()
-    suite = unittest.defaultTestLoader.discover(str(Path(__file__).parent), "*_test.py")
+    suite = unittest.TestSuite(unittest.TestLoader().discover(str(REPOSITORY / folder), "*_test.py")
+                               for folder in ("tests/run", "tests/compat"))
     tests = [t for t in cases(suite) if any(word in t.id() for word in arguments.words or [""])]
     if not tests:
         parser.error("no test has such a name")
