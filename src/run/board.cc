@@ -76,9 +76,11 @@ void Board::NoteProblem(const std::string& pool, const Problem& problem) {
     before = std::exchange(problems[problem.topic], problem);
     if (problem.status.ok()) problems.erase(problem.topic);
   }
-  const bool is_mild = problem.status.ok() || problem.may_pass;
-  if (problem.status.code() == before.status.code() && (is_mild || !before.may_pass)) return;
-  Log(is_mild ? Level::kInfo : Level::kWarning,
+  const bool is_over = problem.status.ok();
+  if (problem.status.code() == before.status.code() &&
+      (is_over || problem.may_pass == before.may_pass))
+    return;
+  Log(is_over || problem.may_pass ? Level::kInfo : Level::kWarning,
       internal::Printable(fmt::format("pool {}: {}", pool, ProblemText(problem))));
 }
 

@@ -76,11 +76,13 @@ class PromqlReader : public testing::Test {
   std::mutex mutex_;
   std::map<std::string, StubReply> replies_;
   StubServer stub_{[this](const std::string& request) {
-    // A query goes by its first word, which is label_replace for the ages.
+    // A query goes by its first word, which is label_replace for the ages. Their second
+    // request goes by count_over_time.
     std::smatch word;
     std::regex_search(request, word, std::regex("query=(?:%28)?([a-z_]+)"));
     const std::lock_guard lock(mutex_);
-    const auto found = replies_.find(word[1]);
+    const bool is_second = request.find("count_over_time") != std::string::npos;
+    const auto found = replies_.find(is_second ? "count_over_time" : word.str(1));
     return found == replies_.end() ? Vector({}) : found->second;
   }};
   absl::StatusOr<Reader> reader_;
@@ -213,7 +215,7 @@ TEST_F(PromqlReader, AnOldCounterLeavesTheGaugesInUse) {
 }
 
 TEST_F(PromqlReader, AfterAnOutageShrinkingWaitsUntilTheAnswersAreWhole) {
-  const auto doubted_for = [&](const std::string& query, int outage_seconds) {
+  const auto doubted_for = [&](const std::string& query, int failures) {
     Open({.queued = {query}});
     const auto read_at = [&](int instant) {
       for (const char* word : {"q", "rate"}) Give(word, VectorAt(instant, {{"a", "1"}}));
@@ -221,16 +223,43 @@ TEST_F(PromqlReader, AfterAnOutageShrinkingWaitsUntilTheAnswersAreWhole) {
     };
     EXPECT_EQ(read_at(1000), absl::OkStatus());
     for (const char* word : {"q", "rate"}) Give(word, Http(503, ""));
-    EXPECT_FALSE(Read().ok());
+    for (int i = 0; i < failures; ++i) EXPECT_FALSE(Read().ok());
+    // A round comes every 10 s.
     int seconds = 0;
-    while (!read_at(1000 + outage_seconds + seconds).ok() && pool_.load) seconds += 10;
+    while (!read_at(1010 + 10 * failures + seconds).ok() && pool_.load) seconds += 10;
     return seconds;
   };
-  EXPECT_EQ(doubted_for("q", 20), 20);
-  EXPECT_EQ(doubted_for("q", 600), 60);
-  EXPECT_EQ(doubted_for("rate(q[2m])", 30), 30);
-  EXPECT_EQ(doubted_for("rate(q[2m])", 320), 240);
-  EXPECT_EQ(doubted_for("rate(q[1w])", 100'000), 1800);
+  EXPECT_EQ(doubted_for("q", 3), 20);
+  EXPECT_EQ(doubted_for("q", 30), 60);
+  EXPECT_EQ(doubted_for("rate(q[30s])", 1), 0);
+  EXPECT_EQ(doubted_for("rate(q[2m])", 3), 20);
+  EXPECT_EQ(doubted_for("rate(q[2m])", 5), 240);
+  EXPECT_EQ(doubted_for("q + max_over_time(q[2m])", 5), 40);
+  EXPECT_EQ(doubted_for("rate(q[20m])", 40), 1800);
+}
+
+TEST_F(PromqlReader, SleepIsNoOutage) {
+  Open({.queued = {"q"}, .signals = {{"cpu", {"rate(c[5m])"}}}});
+  for (int now = 1000; now < 2000; now += 100) {
+    Give("q", VectorAt(now, {{"broker", "0"}}));
+    EXPECT_THAT(Read({}), Fails(Code::kNotFound, "no series"));
+  }
+  Give("q", VectorAt(2000, {{"broker", "0"}}));
+  Give("rate", VectorAt(2000, {{"a", "1"}}));
+  EXPECT_EQ(Read(), absl::OkStatus());
+}
+
+TEST_F(PromqlReader, OnlyASumWithoutADefaultFadesWhenItsSeriesEnd) {
+  for (const char* word : {"rate", "max_over_time"}) Give(word, Vector({{"a", "1"}}));
+  Give("count_over_time", Vector({{"", "970.5", "0"}}));
+  Open({.queued = {"rate(q[2m])"}});
+  EXPECT_THAT(Read(), Fails(Code::kDataLoss, "have ended"));
+  for (const auto& [query, age] :
+       {std::pair("max_over_time(q[2m])", 30s), {"rate(q[2m]) or vector(0)", 0s}}) {
+    Open({.queued = {query}});
+    EXPECT_EQ(Read(), absl::OkStatus());
+    EXPECT_EQ(load().age, age);
+  }
 }
 
 TEST_F(PromqlReader, CountersThatAreScrapedAtDifferentTimesRiseEvenly) {

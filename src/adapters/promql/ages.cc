@@ -76,7 +76,11 @@ absl::Status SampleAges::Ask(QueryRound& round, Look look) {
 Duration SampleAges::Of(const QueryText& query, const std::string& instance) const {
   double oldest = instant_;
   for (const Selector& selector : query.selectors) {
-    const std::map<std::string, double>& taken = probes_[IndexOf(selector, instance)].taken;
+    const Probe& probe = probes_[IndexOf(selector, instance)];
+    const bool is_absent = query.adds_up_range ? probe.only_in_range.contains(instance)
+                                               : HasJustEnded(probe, instance);
+    if (is_absent && query.has_default) continue;
+    const std::map<std::string, double>& taken = probe.taken;
     auto found = taken.find(instance);
     if (found == taken.end()) found = taken.find("");
     // The query may have renamed the label. It is then at least as old as the newest series.
@@ -88,14 +92,18 @@ Duration SampleAges::Of(const QueryText& query, const std::string& instance) con
   return AgeAt(instant_, oldest);
 }
 
-bool SampleAges::HaveJustEnded(const QueryText& query, const std::string& instance) const {
+bool SampleAges::Fades(const QueryText& query, const std::string& instance) const {
+  return query.adds_up_range && !query.has_default &&
+         std::ranges::any_of(query.selectors, [&](const Selector& selector) {
+           return HasJustEnded(probes_[IndexOf(selector, instance)], instance);
+         });
+}
+
+bool SampleAges::HasJustEnded(const Probe& probe, const std::string& instance) const {
   // Prometheus repeats a sample for this long, unless its series has ended.
   constexpr std::chrono::minutes kLookBack{5};
-  return std::ranges::any_of(query.selectors, [&](const Selector& selector) {
-    const Probe& probe = probes_[IndexOf(selector, instance)];
-    return probe.only_in_range.contains(instance) &&
-           AgeAt(instant_, probe.taken.at(instance)) < kLookBack;
-  });
+  return probe.only_in_range.contains(instance) &&
+         AgeAt(instant_, probe.taken.at(instance)) < kLookBack;
 }
 
 Duration AgeAt(double instant, double taken) {

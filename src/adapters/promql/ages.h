@@ -26,8 +26,8 @@ class SampleAges {
   void Need(const QueryText& query, const std::string& instance);
   // After Fetch().
   Duration Of(const QueryText& query, const std::string& instance) const;
-  // Whether a range holds only series that have ended, as when their target is down.
-  bool HaveJustEnded(const QueryText& query, const std::string& instance) const;
+  // Whether it adds up only series that have ended, as when their target is down.
+  bool Fades(const QueryText& query, const std::string& instance) const;
 
   // One request; and a second if a range holds only series that have ended.
   absl::Status Fetch(QueryRound& round);
@@ -45,6 +45,7 @@ class SampleAges {
   enum class Look : bool { kAtPresent, kOverRange };
 
   std::size_t IndexOf(const Selector& selector, const std::string& instance) const;
+  bool HasJustEnded(const Probe& probe, const std::string& instance) const;
   absl::Status Ask(QueryRound& round, Look look);
   std::string ProbeText(const Probe& probe, Look look) const;
 

@@ -29,6 +29,7 @@ void DoubtOldSamples(Duration max_age, Finding& finding) {
 }
 
 OutageWatch::OutageWatch(const QueryText& query) {
+  if (!query.adds_up_range) return;
   for (const Selector& selector : query.selectors) {
     longest_range_ = std::max(longest_range_, LengthOfRange(selector.range));
   }
@@ -40,11 +41,13 @@ absl::Status OutageWatch::NoteAnswer(double instant) {
   const std::optional<double> before = std::exchange(answered_, instant);
   // The server's clock may have been set back.
   if (instant < back_since_) doubted_until_ = 0;
-  if (std::exchange(failing_, false)) {
-    const Seconds outage(instant - before.value_or(instant));
+  if (const auto failures = static_cast<double>(std::exchange(failures_, 0)); failures > 0) {
+    // From the first failure to the last, so that a single one is no outage.
+    const Seconds outage((instant - before.value_or(instant)) * (failures - 1) / (failures + 1));
     Seconds doubt = std::min(outage, kLongestScrapeInterval);
     // Once for the range to fill, and once more for low values to leave a strategy's window.
-    if (!before || outage > longest_range_ / 4) doubt = std::max(doubt, 2 * longest_range_);
+    if ((!before && failures > 1) || outage > longest_range_ / 4)
+      doubt = std::max(doubt, 2 * longest_range_);
     back_since_ = instant;
     doubted_until_ = std::max(doubted_until_, instant + std::min(doubt, kLongestDoubt).count());
   }

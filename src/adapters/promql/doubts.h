@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "absl/status/status.h"
@@ -20,13 +21,18 @@ class OutageWatch {
  public:
   explicit OutageWatch(const QueryText& query);
 
-  void NoteFailure() { failing_ = true; }
+  void NoteFailure() { ++failures_; }
+  // It has no series since no instance is ready, which is no outage.
+  void NoteRest(std::optional<double> instant) {
+    answered_ = instant;
+    failures_ = 0;
+  }
   // Fails while the answer may still be too low. `instant` is the server's, in Unix seconds.
   absl::Status NoteAnswer(double instant);
 
  private:
   Seconds longest_range_{};
-  bool failing_ = false;
+  std::int64_t failures_ = 0;
   std::optional<double> answered_;
   double back_since_ = 0;
   double doubted_until_ = 0;

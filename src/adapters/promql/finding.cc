@@ -12,14 +12,6 @@
 namespace bellows::internal::prom {
 namespace {
 
-bool AnyInstanceIsReady(const Snapshot& snapshot) {
-  if (snapshot.instances.empty()) {
-    const int observed = snapshot.observed_instances.value_or(snapshot.requested_instances);
-    return snapshot.ready_instances.value_or(observed) > 0;
-  }
-  return std::ranges::any_of(snapshot.instances, TakesWork, &Instance::state);
-}
-
 absl::Status NoSeries() { return absl::NotFoundError("it gives no series"); }
 
 // Instances that are not ready may be working all the same, or be too busy to answer.
@@ -117,6 +109,14 @@ Finding JudgeForInstances(const Question& question, std::span<const Series> answ
 }
 
 }  // namespace
+
+bool AnyInstanceIsReady(const Snapshot& snapshot) {
+  if (snapshot.instances.empty()) {
+    const int observed = snapshot.observed_instances.value_or(snapshot.requested_instances);
+    return snapshot.ready_instances.value_or(observed) > 0;
+  }
+  return std::ranges::any_of(snapshot.instances, TakesWork, &Instance::state);
+}
 
 Finding Judge(const Question& question, std::span<const Series> answer,
               const std::string& instance_label, Snapshot& snapshot) {

@@ -33,6 +33,8 @@ struct Finding {
   bool none_is_ready = false;
 };
 
+bool AnyInstanceIsReady(const Snapshot& snapshot);
+
 // Samples point into `snapshot`, which is not changed.
 Finding Judge(const Question& question, std::span<const Series> answer,
               const std::string& instance_label, Snapshot& snapshot);

@@ -25,6 +25,8 @@ constexpr std::array<std::string_view, 6> kGroupingWords = {
     "by", "without", "on", "ignoring", "group_left", "group_right"};
 constexpr std::array<std::string_view, 7> kOtherKeywords = {"and",  "or",  "unless", "atan2",
                                                             "bool", "inf", "nan"};
+constexpr std::array<std::string_view, 5> kRangeSums = {"rate", "increase", "delta",
+                                                        "sum_over_time", "count_over_time"};
 
 // Text that is copied from a web page has it.
 constexpr std::string_view kNoBreakSpace = "\u00A0";
@@ -265,7 +267,13 @@ absl::StatusOr<QueryText> ScanQuery(std::string_view query, const Variables& var
   ASSIGN_OR_RETURN(const std::string text, WithVariables(query, variables));
   if (text.size() > kMaxQueryBytes) return too_long();
   ASSIGN_OR_RETURN(const Tokens tokens, TokensOf(text));
-  return QueryText{.text = text, .selectors = SelectorFinder(tokens).Find()};
+  const auto calls = [&](std::string_view function) {
+    return !std::ranges::search(tokens, std::array<std::string_view, 2>{function, "("}).empty();
+  };
+  return QueryText{.text = text,
+                   .selectors = SelectorFinder(tokens).Find(),
+                   .adds_up_range = std::ranges::any_of(kRangeSums, calls),
+                   .has_default = calls("vector")};
 }
 
 Seconds LengthOfRange(std::string_view range) {

@@ -30,6 +30,10 @@ struct QueryText {
   std::string text{};
   // Without those that an offset or @ moves to another time.
   std::vector<Selector> selectors{};
+  // It adds up a range, as rate() does, and so is too low while samples are lacking there.
+  bool adds_up_range = false;
+  // It has a vector(), with which its author says what absent series mean.
+  bool has_default = false;
 };
 
 // The message of an error completes "but must be ...".

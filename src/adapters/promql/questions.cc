@@ -1,23 +1,12 @@
 #include "adapters/promql/questions.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "base/option_check.h"
 #include "base/status.h"
 #include "base/text.h"
 
 namespace bellows::internal::prom {
-namespace {
-
-bool IsRate(const QueryText& query) {
-  const auto has_range = [](const Selector& selector) { return !selector.range.empty(); };
-  return std::ranges::any_of(query.selectors, has_range) &&
-         (absl::StrContains(query.text, "rate(") || absl::StrContains(query.text, "increase("));
-}
-
-}  // namespace
 
 absl::StatusOr<std::vector<Question>> QuestionsOf(const promql::Queries& queries) {
   constexpr int kMostSignals = 64;
@@ -39,8 +28,8 @@ absl::StatusOr<std::vector<Question>> QuestionsOf(const promql::Queries& queries
         .Require(has_load || question.role == Role::kSignal, name, "set",
                  "given together with queued or busy_slots");
     question.query = std::move(query).value_or(QueryText());
-    check.Require(question.role != Role::kTotal || !IsRate(question.query), name, QuotedText(text),
-                  "a bare counter, without rate() or increase()");
+    check.Require(question.role != Role::kTotal || !question.query.adds_up_range, name,
+                  QuotedText(text), "a bare counter, without rate() or increase()");
     questions.push_back(std::move(question));
   };
   add({Role::kQueued, "queued", queries.queued.scope}, queries.queued.text);

@@ -76,7 +76,7 @@ class Reader::Impl {
     if (absl::IsInvalidArgument(FindAges(round, undated))) {
       for (Topic*& topic : undated) FindAges(round, {&topic, 1}).IgnoreError();
     }
-    for (Topic& topic : topics_) Doubt(topic, round.instant());
+    for (Topic& topic : topics_) Doubt(topic, snapshot, round.instant());
     AddLoad(snapshot, round.instant().value_or(0));
     AddSignals(snapshot);
     std::vector<Answer> answers;
@@ -153,7 +153,7 @@ class Reader::Impl {
       if (!fetched.ok()) finding = {fetched};
       for (Finding::Sample& sample : finding.samples) {
         sample.age = ages.Of(topic->question.query, sample.instance());
-        if (sample.is_expected() && ages.HaveJustEnded(topic->question.query, sample.instance())) {
+        if (sample.is_expected() && ages.Fades(topic->question.query, sample.instance())) {
           finding.status.Update(absl::DataLossError("its series have ended, so it fades"));
         }
       }
@@ -161,12 +161,14 @@ class Reader::Impl {
     return absl::OkStatus();
   }
 
-  void Doubt(Topic& topic, std::optional<double> instant) const {
+  void Doubt(Topic& topic, const Snapshot& snapshot, std::optional<double> instant) const {
     Finding& finding = topic.finding;
     prom::DoubtOldSamples(max_age_, finding);
     // A counter makes up for what an outage hid.
     if (topic.question.role == Role::kTotal) return;
-    if (!finding.usable() || IsOld(finding)) {
+    if (absl::IsNotFound(finding.status) && !prom::AnyInstanceIsReady(snapshot)) {
+      topic.outages.NoteRest(instant);
+    } else if (!finding.usable() || IsOld(finding)) {
       topic.outages.NoteFailure();
     } else if (instant) {
       const absl::Status recovered = topic.outages.NoteAnswer(*instant);
