@@ -268,7 +268,8 @@ absl::StatusOr<QueryText> ScanQuery(std::string_view query, const Variables& var
   if (text.size() > kMaxQueryBytes) return too_long();
   ASSIGN_OR_RETURN(const Tokens tokens, TokensOf(text));
   const auto calls = [&](std::string_view function) {
-    return !std::ranges::search(tokens, std::array<std::string_view, 2>{function, "("}).empty();
+    const std::array<std::string_view, 2> call = {function, "("};
+    return std::search(tokens.begin(), tokens.end(), call.begin(), call.end()) != tokens.end();
   };
   return QueryText{.text = text,
                    .selectors = SelectorFinder(tokens).Find(),
