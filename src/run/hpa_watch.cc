@@ -18,10 +18,9 @@ bool MayBeOfKind(internal::ApiClient& api, const kubernetes::WorkloadOptions& wo
       api.Call({.verb = internal::ApiRequest::Verb::kDiscover,
                 .path = internal::ApiClient::GroupPath(workload.api_version)});
   if (!group.ok()) return true;
-  for (const nlohmann::json& each : group->At({"resources"})) {
-    if (JsonTextAt(each, {"name"}) == workload.resource) return JsonTextAt(each, {"kind"}) == kind;
-  }
-  return true;
+  const nlohmann::json* const found =
+      internal::FindEntry(group->At({"resources"}), "name", workload.resource);
+  return found == nullptr || JsonTextAt(*found, {"kind"}) == kind;
 }
 
 }  // namespace

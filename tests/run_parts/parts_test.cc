@@ -48,6 +48,12 @@ TEST(StateMaps, KeepTheirNames) {
   EXPECT_EQ(StateMapName("bellows", "A"), "bellows-state-af63fc4c860222ec");
 }
 
+TEST(StateMaps, RefuseWhatAConfigMapCannotHold) {
+  StateStore store(Must(internal::ApiClient::Create({.server = "http://127.0.0.1:1"})), "bellows");
+  EXPECT_THAT(store.Save("web", std::string(1'000'001, 'x'), Time::min()),
+              Fails(absl::StatusCode::kOutOfRange, "the limit is 1000000"));
+}
+
 absl::StatusOr<RunFile> Read(const std::string& text) {
   return ReadRunFile(Must(Settings::FromText(text, "f")), "shop");
 }

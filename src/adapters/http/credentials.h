@@ -2,11 +2,15 @@
 
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/option_check.h"
+#include "base/status.h"
+#include "base/text.h"
 
 namespace bellows::internal {
 
@@ -29,5 +33,28 @@ absl::StatusOr<std::string> ReadCredentialFile(std::string_view what, const std:
 
 bool IsBearerToken(std::string_view text);
 absl::StatusOr<std::string> ReadTokenFile(const std::string& path);
+
+// The next two are for any Connection with a ca_file, token, token_file and timeout.
+
+template <typename Connection>
+void CheckTimeoutAndToken(OptionCheck& check, const Connection& connection) {
+  const std::string_view token = TrimSpace(connection.token);
+  check.Between("timeout", connection.timeout, std::chrono::milliseconds(1), std::chrono::hours(1))
+      .Require(token.empty() || connection.token_file.empty(), "token", "set",
+               "empty when token_file is set")
+      .Require(token.empty() || IsBearerToken(token), "token", "malformed", kBearerTokenRule);
+}
+
+// Makes sure that the CA file can be read, and takes the token from its file.
+template <typename Connection>
+absl::Status ReadCredentialFiles(Connection& connection) {
+  if (!connection.ca_file.empty()) {
+    RETURN_IF_ERROR(ReadCredentialFile("CA file", connection.ca_file).status());
+  }
+  if (!connection.token_file.empty()) {
+    ASSIGN_OR_RETURN(connection.token, ReadTokenFile(connection.token_file));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace bellows::internal

@@ -73,6 +73,15 @@ std::string JsonTextAt(const nlohmann::json& json, std::initializer_list<const c
   return value.is_string() ? value.get<std::string>() : "";
 }
 
+const nlohmann::json* FindEntry(const nlohmann::json& list, const char* key,
+                                const std::string& text) {
+  if (!list.is_array()) return nullptr;
+  for (const nlohmann::json& entry : list) {
+    if (entry.contains(key) && entry[key] == text) return &entry;
+  }
+  return nullptr;
+}
+
 absl::Status RefusalOf(const HttpReply& reply, const char* message_key, const std::string& token) {
   std::string message = JsonTextAt(ParseJsonReply(reply.body), {message_key});
   if (message.empty()) message = reply.body;

@@ -24,6 +24,9 @@ nlohmann::json ParseJsonReply(const std::string& text,
 const nlohmann::json& JsonAt(const nlohmann::json& json, std::initializer_list<const char*> keys);
 // Empty unless the value is a string.
 std::string JsonTextAt(const nlohmann::json& json, std::initializer_list<const char*> keys);
+// The first entry of a list whose `key` is `text`; null if there is none.
+const nlohmann::json* FindEntry(const nlohmann::json& list, const char* key,
+                                const std::string& text);
 
 // With the text under `message_key`, or else the body, but never the `token` that was sent.
 absl::Status RefusalOf(const HttpReply& reply, const char* message_key, const std::string& token);

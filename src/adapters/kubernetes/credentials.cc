@@ -43,16 +43,6 @@ absl::Status FillFromPod(kubernetes::Connection& connection) {
   return absl::OkStatus();
 }
 
-absl::Status ReadCredentialFiles(kubernetes::Connection& connection) {
-  if (!connection.ca_file.empty()) {
-    RETURN_IF_ERROR(ReadCredentialFile("CA file", connection.ca_file).status());
-  }
-  if (!connection.token_file.empty()) {
-    ASSIGN_OR_RETURN(connection.token, ReadTokenFile(connection.token_file));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
@@ -61,24 +51,20 @@ absl::StatusOr<ApiEndpoint> ResolveEndpoint(kubernetes::Connection connection) {
   connection.token = std::string(TrimSpace(connection.token));
 
   const ServerUrl url = ParseServerUrl(connection.server).value_or(ServerUrl());
-  RETURN_IF_ERROR(
-      OptionCheck("kubernetes")
-          .Require(url.https || url.loopback, "server", UrlForMessage(connection.server),
-                   "https://HOST[:PORT][/PREFIX], or http on loopback")
-          .Require(IsDnsLabel(connection.namespace_name), "namespace_name",
-                   QuotedText(connection.namespace_name), kDnsLabelRule)
-          .Between("timeout", connection.timeout, std::chrono::milliseconds(1),
-                   std::chrono::hours(1))
-          .Require(connection.token.empty() || connection.token_file.empty(), "token", "set",
-                   "empty when token_file is set")
-          .Require(connection.token.empty() || IsBearerToken(connection.token), "token",
-                   "malformed", kBearerTokenRule)
-          .Require(connection.ca_pem.empty() || connection.ca_file.empty(), "ca_pem", "set",
-                   "empty when ca_file is set")
-          .Require(connection.client_key_pem.empty() == connection.client_certificate_pem.empty(),
-                   "client_key_pem", connection.client_key_pem.empty() ? "empty" : "set",
-                   "given together with client_certificate_pem")
-          .status());
+  OptionCheck check("kubernetes");
+  check
+      .Require(url.https || url.loopback, "server", UrlForMessage(connection.server),
+               "https://HOST[:PORT][/PREFIX], or http on loopback")
+      .Require(IsDnsLabel(connection.namespace_name), "namespace_name",
+               QuotedText(connection.namespace_name), kDnsLabelRule);
+  CheckTimeoutAndToken(check, connection);
+  check
+      .Require(connection.ca_pem.empty() || connection.ca_file.empty(), "ca_pem", "set",
+               "empty when ca_file is set")
+      .Require(connection.client_key_pem.empty() == connection.client_certificate_pem.empty(),
+               "client_key_pem", connection.client_key_pem.empty() ? "empty" : "set",
+               "given together with client_certificate_pem");
+  RETURN_IF_ERROR(check.status());
   RETURN_IF_ERROR(Prefixed("kubernetes", ReadCredentialFiles(connection)));
   connection.server = url.text;
   return ApiEndpoint{.connection = std::move(connection), .loopback = url.loopback};

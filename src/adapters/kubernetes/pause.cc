@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/either_pause.h"
 #include "base/text.h"
 
 namespace bellows::internal {
@@ -25,11 +26,6 @@ Paused PauseOfEntry(std::string_view key, const nlohmann::json& text) {
 }
 
 }  // namespace
-
-Paused EitherPause(Paused a, Paused b) {
-  if (a == Paused::kNo || a == b) return b;
-  return b == Paused::kNo ? a : Paused::kFully;
-}
 
 Paused PauseOfWorkload(const ApiObject& workload) {
   // `kubectl rollout undo` replaces a Deployment's annotations, but leaves its labels.

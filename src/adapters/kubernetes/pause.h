@@ -7,9 +7,6 @@
 
 namespace bellows::internal {
 
-// Every direction that either suspends.
-Paused EitherPause(Paused a, Paused b);
-
 Paused PauseOfWorkload(const ApiObject& workload);
 
 }  // namespace bellows::internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "adapters/kubernetes/pause.h"
+#include "base/either_pause.h"
 
 namespace bellows::internal {
 

@@ -10,9 +10,9 @@
 
 #include "adapters/kubernetes/api_client.h"
 #include "adapters/kubernetes/names.h"
-#include "adapters/kubernetes/pause.h"
 #include "adapters/kubernetes/rollout.h"
 #include "adapters/kubernetes/workload_accessor.h"
+#include "base/either_pause.h"
 #include "base/option_check.h"
 #include "base/status.h"
 #include "base/text.h"

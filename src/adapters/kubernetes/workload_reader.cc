@@ -28,16 +28,6 @@ std::optional<int> BuiltInCount(const ApiObject& object, const char* section, co
   return count.is_null() ? 0 : CountOfJson(count);
 }
 
-// The first entry of a list whose `key` is `text`; null if there is none.
-const nlohmann::json* FindEntry(const nlohmann::json& list, const char* key,
-                                const std::string& text) {
-  if (!list.is_array()) return nullptr;
-  for (const nlohmann::json& entry : list) {
-    if (entry.contains(key) && entry[key] == text) return &entry;
-  }
-  return nullptr;
-}
-
 bool HasBuiltInGroup(const kubernetes::WorkloadOptions& options) {
   return options.api_version.starts_with("apps/") || options.api_version == "v1";
 }

@@ -9,5 +9,5 @@ bellows_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 bellows_add_library(promql
   SOURCES ${sources} $<TARGET_OBJECTS:bellows_http>
   PUBLIC bellows::bellows
-  PRIVATE absl::strings absl::time fmt::fmt Threads::Threads ${curl} ${json}
+  PRIVATE absl::strings fmt::fmt Threads::Threads ${curl} ${json}
   NEEDS CURL nlohmann_json)

@@ -83,17 +83,13 @@ absl::StatusOr<QueryResult> ResultOf(const std::string& body) {
 absl::Status CheckConnection(const promql::Connection& connection) {
   const std::optional<ServerUrl> url = ParseServerUrl(connection.server);
   const std::string shown = UrlForMessage(connection.server);
-  const std::string_view token = TrimSpace(connection.token);
-  const bool has_token = !token.empty() || !connection.token_file.empty();
-  return OptionCheck("prometheus")
-      .Require(url.has_value(), "the server", shown, "http[s]://HOST[:PORT][/PREFIX]")
+  const bool has_token = !TrimSpace(connection.token).empty() || !connection.token_file.empty();
+  OptionCheck check("prometheus");
+  check.Require(url.has_value(), "the server", shown, "http[s]://HOST[:PORT][/PREFIX]")
       .Require(!url || !has_token || url->https || url->loopback, "the server", shown,
-               "https or on loopback, since a token is sent")
-      .Between("timeout", connection.timeout, std::chrono::milliseconds(1), std::chrono::hours(1))
-      .Require(token.empty() || connection.token_file.empty(), "token", "set",
-               "empty when token_file is set")
-      .Require(token.empty() || IsBearerToken(token), "token", "malformed", kBearerTokenRule)
-      .status();
+               "https or on loopback, since a token is sent");
+  CheckTimeoutAndToken(check, connection);
+  return check.status();
 }
 
 Client::Client(promql::Connection connection, std::shared_ptr<HttpClient> http)
@@ -105,18 +101,10 @@ absl::StatusOr<std::shared_ptr<Client>> Client::Create(promql::Connection connec
   RETURN_IF_ERROR(CheckConnection(connection));
   const ServerUrl url = ParseServerUrl(connection.server).value_or(ServerUrl());
   connection.server = url.text;
-  if (!connection.ca_file.empty()) {
-    RETURN_IF_ERROR(
-        Prefixed("prometheus", ReadCredentialFile("CA file", connection.ca_file).status()));
-  }
-  if (!connection.token_file.empty()) {
-    RETURN_IF_ERROR(Prefixed("prometheus", ReadTokenFile(connection.token_file).status()));
-  }
+  RETURN_IF_ERROR(Prefixed("prometheus", ReadCredentialFiles(connection)));
   auto http = HttpClient::Create({.ca_file = connection.ca_file, .direct = url.loopback});
   RETURN_IF_ERROR(Prefixed("prometheus", http.status()));
-  const std::shared_ptr<Client> client(new Client(std::move(connection), *std::move(http)));
-  client->Token();
-  return client;
+  return std::shared_ptr<Client>(new Client(std::move(connection), *std::move(http)));
 }
 
 // While the file is unusable, the last token stays.

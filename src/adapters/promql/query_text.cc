@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/time/time.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "bellows/config/values.h"
 
 namespace bellows::internal::prom {
 namespace {
@@ -279,11 +279,9 @@ absl::StatusOr<QueryText> ScanQuery(std::string_view query, const Variables& var
 
 Seconds LengthOfRange(std::string_view range) {
   range = TrimSpace(range);
-  absl::Duration length;
-  if (absl::ParseDuration(std::string(range), &length))
-    return Seconds(absl::ToDoubleSeconds(length));
-  // What abseil does not read is a bare number of seconds, or has days, weeks or years.
   if (range.find_first_of("dwy") != std::string_view::npos) return std::chrono::days(1);
+  if (const absl::StatusOr<Duration> length = ParseDuration(range); length.ok()) return *length;
+  // A bare number is in seconds.
   return Seconds(static_cast<double>(ParseWhole(range).value_or(0)));
 }
 

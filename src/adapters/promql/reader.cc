@@ -10,6 +10,7 @@
 #include "adapters/promql/doubts.h"
 #include "adapters/promql/finding.h"
 #include "adapters/promql/questions.h"
+#include "base/either_pause.h"
 #include "base/status.h"
 #include "bellows/adapters/promql.h"
 #include "bellows/model/count.h"
@@ -45,11 +46,6 @@ Answer AnswerOf(const Question& question, const Finding& finding) {
   return answer;
 }
 
-void PauseShrinking(Snapshot& snapshot) {
-  const bool growing = snapshot.paused == Paused::kGrowing || snapshot.paused == Paused::kFully;
-  snapshot.paused = growing ? Paused::kFully : Paused::kShrinking;
-}
-
 }  // namespace
 
 class Reader::Impl {
@@ -82,7 +78,9 @@ class Reader::Impl {
     std::vector<Answer> answers;
     for (Topic& topic : topics_) {
       answers.push_back(AnswerOf(topic.question, std::exchange(topic.finding, {})));
-      if (!answers.back().status.ok()) PauseShrinking(snapshot);
+      if (!answers.back().status.ok()) {
+        snapshot.paused = internal::EitherPause(snapshot.paused, Paused::kShrinking);
+      }
     }
     return answers;
   }

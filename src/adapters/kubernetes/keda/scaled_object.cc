@@ -11,7 +11,7 @@
 #include "adapters/kubernetes/hpa_spec.h"
 #include "adapters/kubernetes/keda/scalers.h"
 #include "adapters/kubernetes/keda/triggers.h"
-#include "adapters/kubernetes/pause.h"
+#include "base/either_pause.h"
 #include "bellows/config/values.h"
 #include "bellows/model/count.h"
 
